@@ -1,0 +1,1 @@
+"""Loaders, downloads, splits and the audit."""

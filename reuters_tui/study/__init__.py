@@ -1,0 +1,1 @@
+"""Study files, planning, winners and the tables of results."""
