@@ -92,7 +92,7 @@ class Config(
 
     def used_fields(self) -> list[str]:
         """The names of the fields that decide this model's result."""
-        groups = (*MODELS[self.model].groups, ProtocolFields)
+        groups: list[type[Fields]] = [*MODELS[self.model].groups, ProtocolFields]
         return ["model", *(name for group in groups for name in group.model_fields)]
 
     def uses(self, name: str) -> bool:
