@@ -12,6 +12,9 @@ class ImbalanceFields(Fields):
     resampling: Literal["none", "over", "under"] = field(
         "none", "repeat the rows of rare classes, or drop rows of common ones"
     )
+    resampling_limit: float = field(
+        2.0, "the most that resampling may multiply or divide the number of rows by", gt=1, le=50
+    )
     logit_adjustment: float = field(
         0.0, "how much of the classes' log priors is taken out; 0 for none", ge=0, le=5
     )
