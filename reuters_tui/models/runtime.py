@@ -1,11 +1,30 @@
-"""TensorFlow, loaded quietly and on one thread. Every module takes `tf` from here."""
+"""TensorFlow, loaded quickly, quietly and on one thread. Every module takes `tf` from here."""
 
 import os
-from contextlib import suppress
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
-import tensorflow as tf
+
+@contextmanager
+def _without(module: str) -> Iterator[None]:
+    """Make importing `module` fail for a while, unless it is loaded already."""
+    if module in sys.modules:
+        yield
+        return
+    sys.modules[module] = None  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        del sys.modules[module]
+
+
+# TensorFlow ends its import by trying to load Keras, and with it pandas, Matplotlib and
+# scikit-learn, which doubles the time. `import keras` still works afterwards.
+with _without("keras.src.optimizers"):
+    import tensorflow as tf
 
 # One thread for each fit makes results independent of the core count. TensorFlow refuses the
 # setting in a host program that has already used it; fits never run in such a process.
