@@ -21,5 +21,5 @@ class ImbalanceFields(Fields):
     hierarchy: Literal["none", "learned", "taxonomy"] = field(
         "none", "pick a group first and then a class, and where the groups come from"
     )
-    groups: int = field(8, "how many groups are learned from confusions", ge=2, le=1000)
+    groups: int = field(8, "the most groups that are learned from confusions", ge=2, le=1000)
     taxonomy: dict[str, tuple[str, ...]] = field({}, "each group's name and its labels")

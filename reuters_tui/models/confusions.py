@@ -1,0 +1,46 @@
+"""Learns groups of classes from what a quick model confuses among the training rows."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import cut_tree, linkage
+from scipy.spatial.distance import squareform
+
+from reuters_tui.config import Config
+from reuters_tui.models import build
+from reuters_tui.models.interface import Lesson, Monitor
+
+FOLDS = 3
+# The same for every kind of model, so that a slow network is not trained three more times.
+QUICK_MODEL = Config(model="linear", encoding="tfidf", class_weights="inverse")
+
+
+def learned_groups(lesson: Lesson, monitor: Monitor) -> list[list[int]]:
+    """The label numbers in each group, with two classes or more to a group on average."""
+    labels = np.unique(lesson.training.labels)
+    count = min(lesson.config.groups, max(len(labels) // 2, 2))
+    if len(labels) <= count:
+        return [[label] for label in labels.tolist()]
+    confusions = _confusions(lesson, monitor)[np.ix_(labels, labels)]
+    affinity = confusions + confusions.T
+    np.fill_diagonal(affinity, 0)
+    # Without this, a class that draws errors from everywhere would gather all the others.
+    reach = np.sqrt(affinity.sum(axis=1)) + 1e-12
+    tree = linkage(squareform(1 - affinity / np.outer(reach, reach), checks=False), "average")
+    homes = cut_tree(tree, count).ravel()
+    return [labels[homes == home].tolist() for home in np.unique(homes)]
+
+
+def _confusions(lesson: Lesson, monitor: Monitor) -> NDArray[np.float64]:
+    """The mean out-of-fold probability of each class (columns) on each class's rows."""
+    rows = lesson.training
+    shuffled = np.random.default_rng(lesson.config.seed).permutation(len(rows))
+    folds = np.empty(len(rows), np.int64)
+    folds[shuffled[np.argsort(rows.labels[shuffled], kind="stable")]] = np.arange(len(rows)) % FOLDS
+    sums = np.zeros((lesson.label_count, lesson.label_count))
+    for fold in range(FOLDS):
+        monitor.step("learning the groups", fold, FOLDS)
+        others, held_out = rows.take(folds != fold), rows.take(folds == fold)
+        quick = Lesson(QUICK_MODEL, lesson.label_names, others, None, lesson.word_ranks)
+        classifier = build.train(quick, Monitor()).classifier
+        np.add.at(sums, held_out.labels, classifier.probabilities(held_out))
+    return sums / np.maximum(np.bincount(rows.labels, minlength=lesson.label_count), 1)[:, None]
