@@ -24,6 +24,9 @@ class FeatureFields(VocabularyFields):
     char_vocabulary: int = field(
         100_000, "how many of the commonest character n-grams are kept", ge=1, le=5_000_000
     )
+    char_words: int = field(
+        100, "how many words from the start of a text give character n-grams", ge=1, le=1_000_000
+    )
     lead_weight: float = field(
         0.0, "the extra weight of words near the start of a text; 0 for none", ge=0, le=100
     )
