@@ -1,0 +1,40 @@
+"""The steps from an empty file to today's format. A released step never changes."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from storage import schema
+from storage.views import VIEWS
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
+APPLICATION_ID = int.from_bytes(b"RTUI")
+REQUIRED = {*schema.TABLES, *VIEWS}
+
+
+def create_tables(database: "Database") -> None:
+    for name, definition in schema.TABLES.items():
+        database.execute(f"CREATE TABLE {name} {definition}")
+    for table, columns in schema.INDEXES:
+        database.table(table).create_index(columns)
+    database.table("control").insert({"id": 1})
+
+
+STEPS: list[Callable[["Database"], None]] = [create_tables]
+
+
+def format_version() -> int:
+    return len(STEPS)
+
+
+def migrate(database: "Database", found: int) -> None:
+    """Bring a file of format `found` up to date, inside the caller's transaction."""
+    for name in VIEWS:
+        database.execute(f"DROP VIEW IF EXISTS {name}")
+    for step in STEPS[found:]:
+        step(database)
+    for name, query in VIEWS.items():
+        database.create_view(name, query)
+    database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    database.execute(f"PRAGMA user_version = {format_version()}")

@@ -1,0 +1,99 @@
+"""The private tables of format 1. A label is a number here, and a name in the views."""
+
+TABLES = {
+    "control": """(
+        id INTEGER PRIMARY KEY CHECK (id = 1),
+        paused INTEGER NOT NULL DEFAULT 0,
+        stopped INTEGER NOT NULL DEFAULT 0,
+        workers INTEGER,  -- as asked for; NULL for one on each core
+        -- The rest describes the last worker, and holds only while its lock is held.
+        pid INTEGER, release TEXT, processes INTEGER, scheduler TEXT)""",
+    "events": "(id INTEGER PRIMARY KEY, at REAL NOT NULL, message TEXT NOT NULL)",
+    "corpora": """(
+        id INTEGER PRIMARY KEY, fingerprint TEXT NOT NULL UNIQUE, name TEXT NOT NULL,
+        generated INTEGER NOT NULL, details TEXT NOT NULL)""",
+    "labels": """(
+        corpus_id INTEGER NOT NULL REFERENCES corpora, label INTEGER NOT NULL, name TEXT NOT NULL,
+        training_rows INTEGER NOT NULL,
+        PRIMARY KEY (corpus_id, label)) WITHOUT ROWID""",
+    "documents": """(
+        corpus_id INTEGER NOT NULL REFERENCES corpora, part TEXT NOT NULL,
+        example INTEGER NOT NULL, label INTEGER NOT NULL, text TEXT NOT NULL,
+        PRIMARY KEY (corpus_id, part, example))""",
+    "studies": """(
+        id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, identity TEXT NOT NULL,
+        corpus_id INTEGER NOT NULL REFERENCES corpora, corpus TEXT NOT NULL,
+        definition TEXT NOT NULL, queued_at REAL NOT NULL)""",
+    "phases": """(
+        id INTEGER PRIMARY KEY, study_id INTEGER NOT NULL REFERENCES studies,
+        position INTEGER NOT NULL, name TEXT NOT NULL, state TEXT NOT NULL,
+        skip_failed INTEGER NOT NULL DEFAULT 0, priority INTEGER NOT NULL DEFAULT 0,
+        winner TEXT, winner_settings TEXT, winner_epochs TEXT, winner_score REAL,
+        overridden INTEGER NOT NULL DEFAULT 0, finding TEXT,
+        UNIQUE (study_id, name))""",
+    "plans": """(
+        id INTEGER PRIMARY KEY, phase_id INTEGER NOT NULL REFERENCES phases,
+        value TEXT NOT NULL, variation TEXT NOT NULL, evaluated_on TEXT NOT NULL,
+        settings TEXT, fit_id INTEGER REFERENCES fits,
+        difference REAL, low REAL, high REAL, method TEXT, verdict TEXT, against INTEGER)""",
+    "fits": """(
+        id INTEGER PRIMARY KEY, identity TEXT NOT NULL UNIQUE,
+        corpus_id INTEGER NOT NULL REFERENCES corpora, config TEXT NOT NULL, scope TEXT NOT NULL,
+        status TEXT NOT NULL, priority INTEGER NOT NULL DEFAULT 0, work REAL NOT NULL DEFAULT 0,
+        deaths INTEGER NOT NULL DEFAULT 0, starts INTEGER NOT NULL DEFAULT 0,
+        started_at REAL, finished_at REAL, activity TEXT, progress REAL,
+        error TEXT, log TEXT, notes TEXT, versions TEXT, seconds REAL,
+        part TEXT, rows_key TEXT, scored_rows INTEGER, training_rows INTEGER,
+        epoch INTEGER, member_epochs TEXT,
+        accuracy REAL, macro_f1 REAL, balanced_accuracy REAL, train_accuracy REAL,
+        unseen_rows INTEGER, unseen_accuracy REAL, unseen_macro_f1 REAL)""",
+    "epochs": """(
+        fit_id INTEGER NOT NULL REFERENCES fits, epoch INTEGER NOT NULL,
+        train_loss REAL, train_accuracy REAL, val_loss REAL, val_accuracy REAL, val_macro_f1 REAL,
+        PRIMARY KEY (fit_id, epoch)) WITHOUT ROWID""",
+    "predictions": """(
+        fit_id INTEGER NOT NULL REFERENCES fits, example INTEGER NOT NULL,
+        true_label INTEGER NOT NULL, predicted_label INTEGER NOT NULL, confidence REAL NOT NULL,
+        PRIMARY KEY (fit_id, example)) WITHOUT ROWID""",
+    "classes": """(
+        fit_id INTEGER NOT NULL REFERENCES fits, label INTEGER NOT NULL,
+        support INTEGER NOT NULL, predicted INTEGER NOT NULL,
+        precision REAL NOT NULL, recall REAL NOT NULL, f1 REAL NOT NULL,
+        low REAL NOT NULL, high REAL NOT NULL, method TEXT NOT NULL,
+        PRIMARY KEY (fit_id, label)) WITHOUT ROWID""",
+    "intervals": """(
+        fit_id INTEGER NOT NULL REFERENCES fits, metric TEXT NOT NULL, position INTEGER NOT NULL,
+        method TEXT NOT NULL, low REAL NOT NULL, high REAL NOT NULL, level REAL NOT NULL,
+        resamples INTEGER,
+        PRIMARY KEY (fit_id, metric, position)) WITHOUT ROWID""",
+    "floors": """(
+        fit_id INTEGER NOT NULL REFERENCES fits, name TEXT NOT NULL,
+        accuracy REAL NOT NULL, macro_f1 REAL NOT NULL, balanced_accuracy REAL NOT NULL,
+        PRIMARY KEY (fit_id, name)) WITHOUT ROWID""",
+    "view_scores": """(
+        fit_id INTEGER NOT NULL REFERENCES fits, view INTEGER NOT NULL, label INTEGER NOT NULL,
+        f1 REAL NOT NULL,
+        PRIMARY KEY (fit_id, view, label)) WITHOUT ROWID""",
+    "model_files": """(
+        fit_id INTEGER NOT NULL REFERENCES fits, name TEXT NOT NULL, piece INTEGER NOT NULL,
+        content BLOB NOT NULL,
+        PRIMARY KEY (fit_id, name, piece))""",
+    "repeats": """(
+        phase_id INTEGER NOT NULL REFERENCES phases, value TEXT NOT NULL, noise TEXT NOT NULL,
+        count INTEGER NOT NULL, mean REAL NOT NULL, deviation REAL, lowest REAL, highest REAL,
+        difference REAL, low REAL, high REAL, method TEXT, verdict TEXT)""",
+    "diagnoses": """(
+        phase_id INTEGER NOT NULL REFERENCES phases, label INTEGER NOT NULL,
+        support INTEGER NOT NULL, f1 REAL NOT NULL, half_f1 REAL NOT NULL, verdict TEXT NOT NULL,
+        overlaps INTEGER, remedy TEXT NOT NULL)""",
+}
+
+INDEXES = [
+    ("fits", ["status"]),
+    ("fits", ["corpus_id", "part"]),
+    ("phases", ["state"]),
+    ("plans", ["phase_id"]),
+    ("plans", ["fit_id"]),
+    ("repeats", ["phase_id"]),
+    ("diagnoses", ["phase_id"]),
+]

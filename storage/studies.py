@@ -1,0 +1,222 @@
+"""Stored studies, their phases, the fits that each phase plans, and what it concluded."""
+
+import json
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+from typing import Any, NamedTuple
+
+from storage.fits import FIT_COLUMNS, Fit, Record
+from storage.results import Results
+from storage.states import PhaseState, Status
+from storage.views import PLAN_STATUS, PLANS
+
+
+class StoredStudy(NamedTuple):
+    id: int
+    name: str
+    identity: str
+    corpus_id: int
+    corpus: str
+    definition: str  # JSON
+
+
+class StoredPhase(NamedTuple):
+    id: int
+    study_id: int
+    name: str
+    state: str
+    skip_failed: bool
+    priority: int
+    winner: str | None  # the winning value
+    winner_settings: str | None  # JSON
+    winner_epochs: str | None  # JSON
+    winner_score: float | None
+    overridden: bool
+    finding: str | None
+
+
+class Plan(NamedTuple):
+    """A fit's place in a phase. It has no settings and no fit while the phase waits."""
+
+    id: int
+    value: str
+    variation: str  # such as "seed 3", where a value has several fits
+    status: str
+    settings: str | None  # JSON, with the fields that this model ignores and later ones may not
+    difference: float | None  # from the phase's winner
+    low: float | None
+    high: float | None
+    method: str | None
+    verdict: str | None
+    headline_method: str | None  # the headline interval of the study's metric
+    headline_low: float | None
+    headline_high: float | None
+    work: float | None
+    fit: Fit | None
+
+
+_STUDIES = f"SELECT {', '.join(StoredStudy._fields)} FROM studies"
+_PHASES = f"SELECT {', '.join(StoredPhase._fields)} FROM phases"
+_SETTLED = """state = 'planned' AND NOT EXISTS (
+    SELECT 1 FROM fits f CROSS JOIN plans p ON p.fit_id = f.id
+    WHERE p.phase_id = phases.id AND f.status IN ('queued', 'running', 'failed', 'cancelled')
+        AND (f.status IN ('queued', 'running') OR NOT skip_failed))"""
+
+
+def all_studies(results: Results) -> list[StoredStudy]:
+    """The one that was queued last comes first."""
+    return [StoredStudy(*row) for row in results.execute(f"{_STUDIES} ORDER BY queued_at DESC")]
+
+
+def study(results: Results, study_id: int) -> StoredStudy:
+    return StoredStudy(*results.execute(f"{_STUDIES} WHERE id = ?", [study_id])[0])
+
+
+def add_study(
+    results: Results, name: str, identity: str, corpus_id: int, corpus: str, definition: str
+) -> StoredStudy:
+    """Store a study under its name, or the first of name-2, name-3, ... that is free."""
+    taken = {row[0] for row in results.execute("SELECT name FROM studies")}
+    names = (name if number == 1 else f"{name}-{number}" for number in count(1))
+    study_id = results.insert(
+        "studies",
+        name=next(name for name in names if name not in taken),
+        identity=identity,
+        corpus_id=corpus_id,
+        corpus=corpus,
+        definition=definition,
+        queued_at=time.time(),
+    )
+    return study(results, study_id)
+
+
+def change_study(results: Results, study_id: int, **values: Any) -> None:
+    results.update("studies", study_id, queued_at=time.time(), **values)
+
+
+def phases(results: Results, study_id: int) -> dict[str, StoredPhase]:
+    rows = results.execute(f"{_PHASES} WHERE study_id = ? ORDER BY position", [study_id])
+    return {row["name"]: StoredPhase(*row) for row in rows}
+
+
+def phases_in(results: Results, state: PhaseState) -> list[StoredPhase]:
+    rows = results.execute(f"{_PHASES} WHERE state = ? ORDER BY study_id, position", [state])
+    return [StoredPhase(*row) for row in rows]
+
+
+def settled_phases(results: Results) -> list[StoredPhase]:
+    """The phases that have all the fits that they will get, and no conclusion yet."""
+    return [StoredPhase(*row) for row in results.execute(f"{_PHASES} WHERE {_SETTLED}")]
+
+
+def arrange_phases(results: Results, study_id: int, names: Sequence[str]) -> None:
+    """Make a study's phases these, in this order. New ones are idle."""
+    for name, phase in phases(results, study_id).items():
+        if name not in names:
+            set_plans(results, phase.id, [])
+            results.execute("DELETE FROM phases WHERE id = ?", [phase.id])
+    for position, name in enumerate(names, 1):
+        results.execute(
+            "INSERT INTO phases (study_id, position, name, state) VALUES (?, ?, ?, 'idle')"
+            " ON CONFLICT (study_id, name) DO UPDATE SET position = excluded.position",
+            [study_id, position, name],
+        )
+
+
+def change_phase(results: Results, phase_id: int, **values: Any) -> None:
+    results.update("phases", phase_id, **values)
+
+
+def reopen_phase(results: Results, phase_id: int, *, skip_failed: bool) -> None:
+    """Forget a phase's conclusion, so that the worker draws it again."""
+    cleared = dict.fromkeys(("winner", "winner_settings", "winner_epochs", "winner_score", "finding"))
+    change_phase(
+        results, phase_id, state=PhaseState.PLANNED, skip_failed=skip_failed, overridden=0, **cleared
+    )
+    results.execute(
+        "UPDATE plans SET (difference, low, high, method, verdict, against)"
+        " = (NULL, NULL, NULL, NULL, NULL, NULL) WHERE phase_id = ?",
+        [phase_id],
+    )
+    for table in ("repeats", "diagnoses"):
+        results.execute(f"DELETE FROM {table} WHERE phase_id = ?", [phase_id])
+
+
+def set_plans(
+    results: Results, phase_id: int, rows: Iterable[tuple[str, str, str, str | None, int | None]]
+) -> None:
+    """Each row is a value, a variation, what it is evaluated on, settings and a fit's id."""
+    results.execute("DELETE FROM plans WHERE phase_id = ?", [phase_id])
+    columns = ("phase_id", "value", "variation", "evaluated_on", "settings", "fit_id")
+    results.insert_many("plans", columns, ((phase_id, *row) for row in rows))
+
+
+def plans(results: Results, phase_id: int) -> list[Plan]:
+    metric = results.value(
+        "SELECT json_extract(definition, '$.metric') FROM studies"
+        " WHERE id = (SELECT study_id FROM phases WHERE id = ?)",
+        [phase_id],
+    )
+    rows = results.execute(
+        f"SELECT p.id, p.value, p.variation, {PLAN_STATUS}, p.settings, p.difference, p.low,"
+        f" p.high, p.method, p.verdict, i.method, i.low, i.high, f.work, {FIT_COLUMNS} FROM {PLANS}"
+        " LEFT JOIN intervals i ON i.fit_id = f.id AND i.metric = ? AND i.position = 0"
+        " WHERE p.phase_id = ? ORDER BY p.id",
+        [metric, phase_id],
+    )
+    own = len(Plan._fields) - 1
+    return [Plan._make((*row[:own], Fit(*row[own:]) if row[own] else None)) for row in rows]
+
+
+def status_counts(results: Results, study_id: int) -> dict[str, dict[str, int]]:
+    """For each phase of a study, its planned fits by status."""
+    counts = {name: {status.value: 0 for status in Status} for name in phases(results, study_id)}
+    for name, status, number in results.execute(
+        f"SELECT ph.name, {PLAN_STATUS}, count(*) FROM {PLANS} WHERE s.id = ? GROUP BY 1, 2",
+        [study_id],
+    ):
+        counts[name][status] = number
+    return counts
+
+
+def unfinished_fits(results: Results, study_id: int) -> list[Record]:
+    """The phase, model, work, progress and start of each queued or running fit of a study."""
+    rows = results.execute(
+        "SELECT ph.name AS phase, json_extract(f.config, '$.model') AS model, f.work, f.progress,"
+        " f.started_at FROM fits f CROSS JOIN plans p ON p.fit_id = f.id"
+        " JOIN phases ph ON ph.id = p.phase_id"
+        " WHERE ph.study_id = ? AND f.status IN ('queued', 'running')",
+        [study_id],
+    )
+    return [dict(row) for row in rows]
+
+
+def phases_of_fits(results: Results, fit_ids: Iterable[int]) -> list[StoredPhase]:
+    rows = results.execute(
+        f"{_PHASES} WHERE id IN (SELECT phase_id FROM plans"
+        " WHERE fit_id IN (SELECT value FROM json_each(?))) ORDER BY id",
+        [json.dumps(list(fit_ids))],
+    )
+    return [StoredPhase(*row) for row in rows]
+
+
+def store_comparison(results: Results, plan_id: int, **values: Any) -> None:
+    results.update("plans", plan_id, **values)
+
+
+def store_summaries(
+    results: Results, table: str, phase_id: int, records: Iterable[Mapping[str, Any]]
+) -> None:
+    """Add a phase's rows to `repeats` or `diagnoses`."""
+    for record in records:
+        results.insert_many(table, ["phase_id", *record], [(phase_id, *record.values())])
+
+
+def summaries(results: Results, view: str, phase: StoredPhase) -> list[Record]:
+    """A phase's rows of `repeat_results` or `diagnosis_results`."""
+    rows = results.execute(
+        f"SELECT * FROM {view} WHERE study = (SELECT name FROM studies WHERE id = ?) AND phase = ?",
+        [phase.study_id, phase.name],
+    )
+    return [dict(row) for row in rows]

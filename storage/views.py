@@ -1,0 +1,79 @@
+"""The public views. They need no extension, and every migration builds them afresh."""
+
+PLAN_STATUS = (
+    "coalesce(f.status, CASE ph.state WHEN 'cancelled' THEN 'cancelled' ELSE 'queued' END)"
+)
+PLANS = """plans p JOIN phases ph ON ph.id = p.phase_id JOIN studies s ON s.id = ph.study_id
+    LEFT JOIN fits f ON f.id = p.fit_id"""
+_PHASE = "JOIN phases ph ON ph.id = x.phase_id JOIN studies s ON s.id = ph.study_id"
+_FIT = "JOIN fits f ON f.id = x.fit_id"
+_METRIC = "json_extract(s.definition, '$.metric') AS metric"
+
+
+def _name(column: str, corpus: str = "f.corpus_id") -> str:
+    return f"(SELECT name FROM labels WHERE corpus_id = {corpus} AND label = x.{column})"
+
+
+VIEWS = {
+    "fit_results": f"""
+        SELECT p.fit_id, s.name AS study, s.corpus, ph.name AS phase, {PLAN_STATUS} AS status,
+            f.config, json_extract(f.config, '$.seed') AS seed,
+            json_extract(f.config, '$.split_seed') AS split_seed, p.evaluated_on, f.epoch,
+            f.accuracy, f.macro_f1, f.balanced_accuracy, f.train_accuracy, f.seconds,
+            p.value, p.variation, coalesce(p.value = ph.winner, 0) AS winner,
+            1 - f.accuracy AS error_rate, f.train_accuracy - f.accuracy AS gap,
+            f.unseen_rows, f.unseen_accuracy, f.unseen_macro_f1,
+            CASE f.part WHEN 'test' THEN
+                (SELECT count(*) FROM fits WHERE corpus_id = f.corpus_id AND part = 'test')
+            END AS test_uses,
+            f.error, f.notes,
+            (SELECT fingerprint FROM corpora WHERE id = s.corpus_id) AS fingerprint, f.versions
+        FROM {PLANS}""",
+    "class_results": f"""
+        SELECT x.fit_id, {_name("label")} AS label, x.support, x.precision, x.recall, x.f1,
+            x.low AS f1_low, x.high AS f1_high, x.method, x.predicted
+        FROM classes x {_FIT}""",
+    "interval_results": """
+        SELECT fit_id, metric, method, low, high, level, resamples, position = 0 AS headline
+        FROM intervals""",
+    "epoch_results": """
+        SELECT fit_id, epoch, train_loss, train_accuracy, val_loss, val_accuracy, val_macro_f1
+        FROM epochs""",
+    "prediction_results": f"""
+        SELECT x.fit_id, x.example, {_name("true_label")} AS true_label,
+            {_name("predicted_label")} AS predicted_label, x.confidence
+        FROM predictions x {_FIT}""",
+    "mistake_results": f"""
+        SELECT x.fit_id, x.example, {_name("true_label")} AS true_label,
+            {_name("predicted_label")} AS predicted_label, x.confidence,
+            (SELECT text FROM documents
+                WHERE corpus_id = f.corpus_id AND part = f.part AND example = x.example) AS text
+        FROM predictions x {_FIT} WHERE x.true_label != x.predicted_label""",
+    "floor_results": """
+        SELECT fit_id, name AS floor, accuracy, macro_f1, balanced_accuracy FROM floors""",
+    "view_results": f"""
+        SELECT x.fit_id, x.view, {_name("label")} AS label, x.f1 FROM view_scores x {_FIT}""",
+    "phase_results": f"""
+        SELECT s.name AS study, s.corpus, ph.name AS phase, ph.position, ph.state, {_METRIC},
+            ph.winner, ph.winner_score, ph.overridden, ph.finding
+        FROM phases ph JOIN studies s ON s.id = ph.study_id""",
+    "comparison_results": f"""
+        SELECT x.fit_id, s.name AS study, ph.name AS phase, x.value, x.against AS against_fit_id,
+            {_METRIC}, x.difference, x.low, x.high, x.method, x.verdict, 'sampled rows' AS noise
+        FROM plans x {_PHASE} WHERE x.method IS NOT NULL""",
+    "repeat_results": f"""
+        SELECT s.name AS study, ph.name AS phase, x.value, x.noise, {_METRIC}, x.count, x.mean,
+            x.deviation, x.lowest, x.highest, x.difference, x.low, x.high, x.method, x.verdict
+        FROM repeats x {_PHASE}""",
+    "diagnosis_results": f"""
+        SELECT s.name AS study, ph.name AS phase, {_name("label", "s.corpus_id")} AS label,
+            x.support, x.f1, x.half_f1, x.verdict, {_name("overlaps", "s.corpus_id")} AS overlaps,
+            x.remedy
+        FROM diagnoses x {_PHASE}""",
+    "test_use_results": """
+        SELECT f.id AS fit_id, c.name AS corpus, c.fingerprint,
+            datetime(f.finished_at, 'unixepoch') AS scored_at, f.config,
+            f.accuracy, f.macro_f1, f.balanced_accuracy
+        FROM fits f JOIN corpora c ON c.id = f.corpus_id WHERE f.part = 'test'""",
+    "event_results": "SELECT datetime(at, 'unixepoch') AS at, message FROM events",
+}
