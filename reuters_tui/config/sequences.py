@@ -9,12 +9,31 @@ class SequenceFields(Fields):
     vectors: str = field(
         "glove", 'the word vectors: "glove", "random" or a file', names_file=True, min_length=1
     )
-    width: int = field(100, "the width of a word's representation", ge=1, le=4096)
+    width: int = field(100, "the width of a word's representation", ge=1, le=1024)
     max_words: int = field(200, "how many words of a text are read", ge=1, le=10_000)
     shuffle_words: bool = field(False, "shuffle each text's words, as a control for word order")
+    word_dropout: float = field(
+        0.0, "the share of words that are read as unknown in training", ge=0, lt=1
+    )
+    vector_dropout: float = field(0.0, "a dropout rate for the word vectors", ge=0, lt=1)
+    vector_rate: float = field(
+        1.0, "the word vectors' learning rate, as a multiple of learning_rate", ge=0, le=1000
+    )
+    weight_averaging: float = field(
+        0.0, "score the weights' running mean over about this many epochs; 0 for none", ge=0, le=100
+    )
+    phrase_words: int = field(
+        0,
+        "a phrase (a row that is only trained on) with fewer words than this is drawn in an "
+        "epoch with a chance in proportion to its length; 0 draws every phrase",
+        ge=0,
+        le=10_000,
+    )
 
 
 class ViewFields(Fields):
     views: int = field(8, "the number of views", ge=1, le=64)
     links: Literal["all", "previous", "none"] = field("all", "the earlier views that a view sees")
     convolutions: bool = field(True, "add max-pooled convolutions of widths 2 to 5")
+    attention_width: int = field(16, "the width of each view's attention layer", ge=1, le=1024)
+    perceptron_width: int = field(100, "the width of the layer after the views", ge=1, le=4096)

@@ -1,0 +1,52 @@
+"""A small network that sees word order: convolutions over one to three words, max-pooled."""
+
+from dataclasses import dataclass
+
+from reuters_tui.config import Config
+from reuters_tui.models.interface import Files, Lesson, Monitor, Trained
+from reuters_tui.models.runtime import tf
+from reuters_tui.models.sequence_classifier import SequenceClassifier
+from reuters_tui.models.sequence_layers import (
+    Batch,
+    Dropout,
+    Shapes,
+    Tensor,
+    Weights,
+    affine,
+    affine_shapes,
+    convolution_shapes,
+    pooled_convolutions,
+)
+from reuters_tui.models.sequence_training import train_classifier
+
+SPANS = (1, 2, 3)
+
+
+@dataclass(frozen=True)
+class ConvolutionalNetwork:
+    dimensions: int
+    label_count: int
+    width: int
+
+    def shapes(self) -> Shapes:
+        return convolution_shapes(SPANS, self.dimensions, self.width) | affine_shapes(
+            "output", len(SPANS) * self.width, self.label_count
+        )
+
+    def outputs(self, weights: Weights, batch: Batch, dropout: Dropout) -> dict[str, Tensor]:
+        pooled = tf.nn.relu(pooled_convolutions(weights, batch.vectors, batch, SPANS))
+        return {"logits": affine(weights, "output", dropout(pooled))}
+
+
+class ConvolutionalClassifier(SequenceClassifier):
+    @staticmethod
+    def network_of(config: Config, dimensions: int, label_count: int) -> ConvolutionalNetwork:
+        return ConvolutionalNetwork(dimensions, label_count, config.width)
+
+
+def train(lesson: Lesson, monitor: Monitor) -> Trained:
+    return train_classifier(ConvolutionalClassifier, lesson, monitor)
+
+
+def load(config: Config, label_count: int, files: Files) -> ConvolutionalClassifier:
+    return ConvolutionalClassifier.from_files(config, label_count, files)
