@@ -6,6 +6,7 @@ from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.spatial.distance import squareform
 
 from reuters_tui.config import Config
+from reuters_tui.corpus.strata import deal
 from reuters_tui.models import build
 from reuters_tui.models.interface import Lesson, Monitor
 
@@ -33,9 +34,8 @@ def learned_groups(lesson: Lesson, monitor: Monitor) -> list[list[int]]:
 def _confusions(lesson: Lesson, monitor: Monitor) -> NDArray[np.float64]:
     """The mean out-of-fold probability of each class (columns) on each class's rows."""
     rows = lesson.training
-    shuffled = np.random.default_rng(lesson.config.seed).permutation(len(rows))
-    folds = np.empty(len(rows), np.int64)
-    folds[shuffled[np.argsort(rows.labels[shuffled], kind="stable")]] = np.arange(len(rows)) % FOLDS
+    order = np.random.default_rng(lesson.config.seed).permutation(len(rows))
+    folds = deal(rows.labels, order, FOLDS)
     sums = np.zeros((lesson.label_count, lesson.label_count))
     for fold in range(FOLDS):
         monitor.step("learning the groups", fold, FOLDS)

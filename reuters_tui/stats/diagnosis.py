@@ -48,7 +48,7 @@ def diagnose(
             continue
         half_f1, half_influence = _f1(truth, half == label)
         gain = f1 - half_f1
-        grows = gain > 2 * np.linalg.norm(influence - half_influence)
+        error = np.linalg.norm(influence - half_influence)
         partner = errors.partner(label)
         # Too small a class to measure: it counts if it seems to gain, or is mostly never found.
         starved = FEWEST_ROWS <= support < RARE_ROWS and (
@@ -56,11 +56,12 @@ def diagnose(
         )
         verdict: Verdict
         if partner is None:
-            too_few = starved or (grows and gain >= SMALL_GAIN)
+            too_few = starved or gain > max(2 * error, SMALL_GAIN)
             verdict = "too few examples" if too_few else "too little evidence to say"
         else:
             outnumbered = supports[partner] >= MUCH_LARGER * support
-            too_few = (starved and outnumbered) or (grows and gain >= LARGE_GAIN)
+            # Stricter: chance in training shifts F1 between the two, and `error` omits that.
+            too_few = (starved and outnumbered) or gain > max(3 * error, LARGE_GAIN)
             verdict = "both" if too_few else "overlaps another class"
         found.append(Diagnosis(label, support, f1, half_f1, verdict, partner))
     return sorted(found, key=lambda diagnosis: diagnosis.f1)
