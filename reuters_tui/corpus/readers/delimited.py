@@ -1,0 +1,171 @@
+"""CSV, TSV and their like, and text with one document on each line."""
+
+import csv
+import re
+from collections import Counter, deque
+from collections.abc import Collection, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from reuters_tui.corpus.limits import MAX_FIELD_CHARACTERS
+from reuters_tui.corpus.readers.grid import table_of_grid
+from reuters_tui.corpus.readers.names import LABELS, TEXTS, name_key
+from reuters_tui.corpus.readers.table import SAMPLE_ROWS, Origin, Row, Table, peek
+from reuters_tui.errors import InputError
+
+# Ties go to the first: texts hold commas far more often than tabs.
+SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
+_EXCEL_HINT = re.compile(r'"?sep=([\t;|,])"?\s*', re.IGNORECASE)
+
+
+def read_delimited(
+    lines: Iterator[str],
+    origin: Origin,
+    details: dict[str, Any],
+    expected: Collection[str],
+    *,
+    may_be_lines: bool,
+) -> Table:
+    """With `may_be_lines`, text that is not plainly a table has one document on each line."""
+    # The limit is the whole process's, and can only be set so.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_FIELD_CHARACTERS))
+    head = list(islice(lines, SAMPLE_ROWS))
+    known = TEXTS | LABELS | {name_key(name) for name in expected}
+    if head and (hint := _EXCEL_HINT.fullmatch(head[0])):
+        head[0] = "\n"
+        separator: str | None = hint[1]
+    else:
+        separator = _separator(head, known, cautious=may_be_lines)
+    lines = chain(head, lines)
+    if separator is None:
+        if may_be_lines and name_key(next(filter(str.strip, head), "").strip('"\n')) not in known:
+            return _bare_lines(lines, origin, details)
+        grid = _lenient_rows(lines, None, origin)
+        return table_of_grid(grid, origin, details | {"format": "CSV"}, expected)
+    details = details | {"format": "TSV" if separator == "\t" else "CSV"}
+    details["separator"] = SEPARATORS[separator]
+    return table_of_grid(_rows(lines, separator, origin), origin, details, expected)
+
+
+def _bare_lines(lines: Iterator[str], origin: Origin, details: dict[str, Any]) -> Table:
+    first, rows = peek(
+        (number, [line.rstrip("\n")]) for number, line in enumerate(lines, 1) if line.strip()
+    )
+    sample = [cells for _, cells in first]
+    return Table(origin, ["text"], rows, sample, details | {"format": "lines"}, has_header=False)
+
+
+def _separator(head: list[str], known: Collection[str], *, cautious: bool) -> str | None:
+    """The separator that gives a familiar header, or else the most rows of one width."""
+    scores = {}
+    for separator in SEPARATORS:
+        rows = [cells for cells in _sample(head, separator) if any(map(str.strip, cells))]
+        widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+        if not widths:
+            continue
+        count = max(widths.values())
+        share = count / len(rows)
+        first = next(cells for cells in rows if len(cells) > 1)
+        named = any(name_key(cell) in known for cell in first)
+        if len(rows[0]) == 1 and name_key(rows[0][0]) in known and not named:
+            continue  # the header of a single column, whose texts hold this separator
+        if cautious:
+            # Prose has a space after a comma, and a table has none.
+            tight = (
+                sum(f"{separator} " in re.sub(r'"[^"]*"', "", line) for line in head) * 2 < count
+            )
+            even = share == 1 and count >= 3 and (tight or separator == "\t")
+            plausible = even or (named and (tight or count >= 2) and share >= 0.5)
+        else:
+            plausible = named or share >= 0.5
+        if plausible:
+            scores[separator] = (named, share)
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _sample(head: list[str], separator: str) -> Iterator[list[str]]:
+    """Rows as well as they can be read: a broken one is reported later, with its line."""
+    try:
+        if separator == "\t":
+            yield from (cells for _, cells in _lenient_rows(iter(head), separator, Origin("")))
+        else:
+            yield from csv.reader(head, delimiter=separator, skipinitialspace=True)
+    except (csv.Error, InputError):
+        return
+
+
+def _rows(lines: Iterator[str], separator: str, origin: Origin) -> Iterator[Row]:
+    if separator == "\t":
+        yield from _lenient_rows(lines, separator, origin)
+        return
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    start = 1
+    try:
+        for cells in reader:
+            yield start, cells
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise _broken(error, origin, start) from None
+
+
+def _lenient_rows(lines: Iterator[str], separator: str | None, origin: Origin) -> Iterator[Row]:
+    """Spreadsheets quote cells between tabs, but scripts do not: a quote may be plain text."""
+    ahead: deque[str] = deque()
+
+    def take() -> str:
+        return ahead.popleft() if ahead else next(lines, "")
+
+    number = 1
+    while line := take():
+        cells = line.rstrip("\n").split(separator) if separator else [line.rstrip("\n")]
+        used = 1
+        if '"' in line and any(cell.lstrip(" ").startswith('"') for cell in cells):
+            seen = [line]
+            quoted = _quoted_row(seen, iter(take, ""), separator, origin, number)
+            if quoted is None:
+                ahead.extendleft(reversed(seen[1:]))
+            else:
+                cells, used = quoted, len(seen)
+        yield number, cells
+        number += used
+
+
+def _quoted_row(
+    seen: list[str], following: Iterator[str], separator: str | None, origin: Origin, number: int
+) -> list[str] | None:
+    """The row that starts in `seen`, which gains each line read. None if its quotes are text."""
+
+    def lines() -> Iterator[str]:
+        yield seen[0]
+        for line in following:
+            seen.append(line)
+            if (
+                separator
+                and len(seen) == 2
+                and 0 < line.count(separator) == seen[0].count(separator)
+            ):
+                return  # two whole rows, and not one with a line break
+            yield line
+
+    try:
+        return next(
+            csv.reader(lines(), delimiter=separator or "\x1f", skipinitialspace=True, strict=True)
+        )
+    except csv.Error as error:
+        if "limit" in str(error):
+            raise _broken(error, origin, number) from None
+        return None
+
+
+def _broken(error: csv.Error, origin: Origin, line: int) -> InputError:
+    if "limit" in str(error):
+        return origin.error(
+            f"a cell is longer than {MAX_FIELD_CHARACTERS:,} characters. "
+            "Shorten it, or close the double quote that opens it.",
+            line,
+        )
+    return origin.error(
+        "a double quote in this row is not closed, or has text right after it. "
+        'Quote the whole cell, and write a quote inside it twice ("").',
+        line,
+    )

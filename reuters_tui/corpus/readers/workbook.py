@@ -1,0 +1,82 @@
+"""Excel and OpenDocument workbooks."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from reuters_tui.corpus.cleaning import clean_label
+from reuters_tui.corpus.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES
+from reuters_tui.corpus.readers.grid import table_of_grid
+from reuters_tui.corpus.readers.table import Origin, Table, cell_text
+from reuters_tui.errors import InputError
+
+SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_LAST_CELL = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,7})"')
+
+
+def read_workbook(path: Path, name: str, expected: Collection[str]) -> Table:
+    """The visible sheet that has the most rows."""
+    import python_calamine as calamine
+
+    origin = Origin(name, "row")
+    try:
+        _check_size(path, origin)
+        with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
+            sheets = [
+                book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+                for sheet in book.sheets_metadata
+                if sheet.typ == calamine.SheetTypeEnum.WorkSheet
+                and sheet.visible == calamine.SheetVisibleEnum.Visible
+            ]
+    except InputError:
+        raise
+    except calamine.PasswordError:
+        raise origin.error("the workbook has a password. Save a copy without one.") from None
+    except (
+        calamine.CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        RuntimeError,
+        ValueError,
+        EOFError,
+    ):
+        raise origin.error(
+            "this is not a workbook, or it is damaged. Save it again as .xlsx or as CSV."
+        ) from None
+    sheets = sorted((sheet for sheet in sheets if sheet.start), key=lambda sheet: -sheet.height)
+    if not sheets:
+        raise origin.error("the workbook is empty. Give one with a row for each text.")
+    sheet, *others = sheets
+    top_row, _ = sheet.start or (0, 0)
+    grid = (
+        (number, [cell_text(value) for value in values])
+        for number, values in enumerate(sheet.to_python(), top_row + 1)
+    )
+    details: dict[str, Any] = {"format": "workbook", "sheet": clean_label(sheet.name)}
+    details["other_sheets"] = [clean_label(other.name) for other in others]
+    return table_of_grid(grid, origin, details, expected)
+
+
+def _check_size(path: Path, origin: Origin) -> None:
+    """A small file can stand for a huge grid: one stray cell far from the table is enough."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise origin.error(f"it unpacks to more than {MAX_UNPACKED_BYTES:,} bytes. Use CSV.")
+        for member in archive.namelist():
+            if member.startswith("xl/worksheets/") and member.endswith(".xml"):
+                with archive.open(member) as sheet:
+                    last = _LAST_CELL.search(sheet.read(4096))
+                if last and _column_number(last[1]) * int(last[2]) > MAX_SHEET_CELLS:
+                    raise origin.error(
+                        f"a sheet reaches to {last[1].decode()}{int(last[2])}, which is more than "
+                        f"{MAX_SHEET_CELLS:,} cells. Delete stray cells, or use CSV."
+                    )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum(26**power * (letter - ord("A") + 1) for power, letter in enumerate(letters[::-1]))
