@@ -15,6 +15,7 @@ KEPT_ROWS = 4096
 ROWS_PER_BINOMIAL = 6
 # Drawing every row pays only when later fits reuse it and the cells hold fewer rows than this.
 ROWS_PER_CELL = 40
+BLOCK_DRAWS = 250_000
 
 
 def resample(table: Confusion, *, stratified: bool) -> Tally:
@@ -75,7 +76,10 @@ def _scatter(draws: Numbers, rows: Numbers, random: np.random.Generator) -> Numb
     """Share each resample's draws among cells, in proportion to their rows."""
     if rows.sum() > ROWS_PER_BINOMIAL * (len(rows) - 1):
         return random.multinomial(draws, rows / rows.sum()).T
-    places = np.repeat(np.arange(len(rows)) * RESAMPLES, rows)
-    drawn = places[random.integers(len(places), size=draws.sum())]
-    drawn += np.repeat(np.arange(RESAMPLES), draws)
-    return np.bincount(drawn, minlength=len(rows) * RESAMPLES).reshape(len(rows), RESAMPLES)
+    cell_of_row = np.repeat(np.arange(len(rows)), rows)
+    blocks = []
+    for block in np.array_split(draws, 1 + draws.sum() // BLOCK_DRAWS):
+        drawn = cell_of_row[random.integers(len(cell_of_row), size=block.sum())]
+        drawn += np.repeat(np.arange(len(block)) * len(rows), block)
+        blocks.append(np.bincount(drawn, minlength=len(block) * len(rows)).reshape(-1, len(rows)))
+    return np.concatenate(blocks).T

@@ -1,18 +1,69 @@
-"""The headline interval."""
+"""The headline interval: a jackknife, padded for what small classes cannot show.
 
+The constants were chosen on about a thousand simulated classifiers, none of them those of
+benchmarks/coverage.py. Their terms vanish as the classes grow, which leaves the usual interval.
+"""
+
+from math import sqrt
 from statistics import NormalDist
 
 import numpy as np
 
 from reuters_tui.stats.confusion import Confusion
-from reuters_tui.stats.jackknife import left_out
-from reuters_tui.stats.metrics import value
+from reuters_tui.stats.jackknife import left_out, slopes
+from reuters_tui.stats.metrics import Numbers, class_rows, class_values, value
+
+# With small classes the jackknife's variance is too large and the delta method's too small.
+JACKKNIFE_SHARE = 2 / 3
+# The weight of the unseen row that each end allows for: a hit above, an error below.
+UNSEEN_ROWS = 1.5
+# How much of the rows' own skew is trusted. All of it is too noisy when a few rows decide.
+SKEW_SHARE = 0.25
+# F1 over n rows runs low by a multiple of F1 (1 - F1) / n: about 0.1 when the class sizes are
+# fixed and 0.6 when they are drawn. The interval moves by the middle and widens by the doubt.
+BIAS, BIAS_DOUBT = 0.35, 0.4
 
 
 def calibrated_bounds(table: Confusion, metric: str, level: float) -> tuple[float, float]:
-    cells, counts = table
-    change = left_out(counts, cells.true, cells.predicted, metric)
-    variance = cells.rows @ (change - np.average(change, weights=cells.rows)) ** 2
-    reach = NormalDist().inv_cdf((1 + level) / 2) * np.sqrt(variance + 2 / cells.rows.sum() ** 2)
-    score = value(counts, metric)
-    return float(max(score - reach, 0)), float(min(score + reach, 1))
+    z = -NormalDist().inv_cdf((1 - level) / 2)
+    score = float(value(table.counts, metric))
+    values, rows = _averaged(table, metric, score)
+    variance, skew = _moments(table, metric)
+    shortfall = float(np.mean(values * (1 - values) / rows)) if metric == "macro_f1" else 0
+    # The unseen row falls mostly in the small classes, where it would matter.
+    unseen = UNSEEN_ROWS * (rows + z**2) ** -2 / np.sum((rows + z**2) ** -2)
+
+    def reach(room: Numbers, skew: float) -> float:
+        """Wilson's equation, for a variance that grows by `slope` with the distance."""
+        steps = room / (rows + z**2) / len(rows)
+        second = variance + unseen @ steps**2
+        slope = (SKEW_SHARE * skew + unseen @ steps**3) / second if second > 0 else 0
+        lean = float(slope) * z**2 / 2
+        return lean + sqrt(lean**2 + z**2 * variance + (BIAS_DOUBT * shortfall) ** 2)
+
+    centre = score + BIAS * shortfall
+    low, high = centre - reach(values, -skew), centre + reach(1 - values, skew)
+    # However the rows are shared among classes, z² more rows could all be wrong, or all right.
+    doubt = z**2 / (int(table.counts.support.sum()) + z**2)
+    low, high = min(low, score - doubt * score), max(high, score + doubt * (1 - score))
+    return max(low, 0.0), min(high, 1.0)
+
+
+def _averaged(table: Confusion, metric: str, score: float) -> tuple[Numbers, Numbers]:
+    """The proportions that the metric averages, and the number of rows behind each."""
+    counts = table.counts
+    if metric == "accuracy":
+        return np.array([score]), np.array([counts.support.sum()])
+    present = counts.support > 0
+    return class_values(counts, metric)[present], class_rows(counts, metric)[present]
+
+
+def _moments(table: Confusion, metric: str) -> tuple[float, float]:
+    """The score's variance and third moment."""
+    (true, predicted, rows), counts = table
+    pulls = -left_out(counts, true, predicted, metric)
+    pulls -= np.average(pulls, weights=rows)
+    jackknife = rows @ pulls**2 * (1 - 1 / rows.sum())
+    delta = rows @ slopes(counts, true, predicted, metric) ** 2
+    variance = JACKKNIFE_SHARE * jackknife + (1 - JACKKNIFE_SHARE) * delta
+    return float(variance), float(rows @ pulls**3)

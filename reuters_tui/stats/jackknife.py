@@ -1,8 +1,8 @@
-"""How a metric moves when one row is left out, in closed form."""
+"""How much one row moves a metric, in closed form."""
 
 import numpy as np
 
-from reuters_tui.stats.metrics import Labels, Numbers, Tally, class_values
+from reuters_tui.stats.metrics import Labels, Numbers, Tally, class_rows, class_values
 
 
 def left_out(counts: Tally, true: Labels, predicted: Labels, metric: str) -> Numbers:
@@ -23,3 +23,14 @@ def left_out(counts: Tally, true: Labels, predicted: Labels, metric: str) -> Num
     gone = support[true] == 1
     change = (change + gone * values.sum() / classes) / np.maximum(classes - gone, 1)
     return change
+
+
+def slopes(counts: Tally, true: Labels, predicted: Labels, metric: str) -> Numbers:
+    """The metric's derivative by the weight of one row, for each given pair of labels."""
+    right, support = true == predicted, counts.support
+    if metric == "accuracy":
+        return np.asarray((right - counts.hits.sum() / support.sum()) / support.sum())
+    rows = class_rows(counts, metric)
+    dilution = class_values(counts, metric) / rows
+    lost = (dilution[true] + dilution[predicted]) / 2 if metric == "macro_f1" else dilution[true]
+    return np.asarray((right / rows[true] - lost) / np.count_nonzero(support))

@@ -29,11 +29,15 @@ def tally(y_true: Labels, y_pred: Labels) -> Tally:
     return Tally(*(np.bincount(labels, minlength=classes) for labels in counted))
 
 
+def class_rows(counts: Tally, metric: str) -> Numbers:
+    """What each class's hits are divided by, or 1 for a class with no true row."""
+    rows = (counts.support + counts.predicted) / 2 if metric == "macro_f1" else counts.support
+    return np.where(counts.support > 0, rows, 1)
+
+
 def class_values(counts: Tally, metric: str) -> Numbers:
     """Each class's F1 for macro F1, and otherwise its recall. A class with no true row has 0."""
-    hits, support, predicted = counts
-    rows = (support + predicted) / 2 if metric == "macro_f1" else support
-    values: Numbers = hits / np.where(support > 0, rows, 1)
+    values: Numbers = counts.hits / class_rows(counts, metric)
     return values
 
 
