@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from reuters_tui.features.ragged import Integers, Ragged
+from reuters_tui.features.ragged import Ragged
 
 LAST_PLACE = 255  # later places count as this one
 PLACE_BITS, TERM_BITS = 8, 32

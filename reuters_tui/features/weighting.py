@@ -10,7 +10,7 @@ from reuters_tui.corpus.corpus import Rows
 from reuters_tui.features.tally import LAST_PLACE
 from reuters_tui.features.vocabulary import Vocabulary
 
-LEAD_WORDS = 20  # the extra weight falls by a factor of e over this many words
+LEAD_WORDS = 40  # the extra weight falls by a factor of e over this many words
 LEAD = np.exp(-np.arange(LAST_PLACE + 1) / LEAD_WORDS).astype(np.float32)
 
 
