@@ -10,8 +10,7 @@ def left_out(counts: Tally, true: Labels, predicted: Labels, metric: str) -> Num
     hits, support, guesses = counts
     right = true == predicted
     if metric == "accuracy":
-        change: Numbers = (hits.sum() / support.sum() - right) / max(support.sum() - 1, 1)
-        return change
+        return np.asarray((hits.sum() / support.sum() - right) / max(support.sum() - 1, 1))
     values = class_values(counts, metric)
     classes = np.count_nonzero(support)
     fewer = np.maximum(guesses - 1, 0)
@@ -21,8 +20,7 @@ def left_out(counts: Tally, true: Labels, predicted: Labels, metric: str) -> Num
     change = np.where(right, without_hit[true], without_miss[true] + without_alarm[predicted])
     # A class leaves the average with its last row.
     gone = support[true] == 1
-    change = (change + gone * values.sum() / classes) / np.maximum(classes - gone, 1)
-    return change
+    return np.asarray((change + gone * values.sum() / classes) / np.maximum(classes - gone, 1))
 
 
 def slopes(counts: Tally, true: Labels, predicted: Labels, metric: str) -> Numbers:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import sqrt
-from statistics import fmean, stdev, variance
+from statistics import fmean, stdev
 
 from reuters_tui.errors import InputError
 from reuters_tui.stats.comparison import Difference, t_quantile
@@ -33,7 +33,7 @@ def seed_difference(
     first_scores: Sequence[float], second_scores: Sequence[float], *, pairs: int = 1
 ) -> Difference | None:
     """First minus second over the same seeds, in the same order, on one split: a paired t."""
-    return _mean_difference(first_scores, second_scores, 0, pairs, "paired_t")
+    return _mean_difference(first_scores, second_scores, pairs, "paired_t")
 
 
 def split_difference(
@@ -49,11 +49,17 @@ def split_difference(
     `pairs` is the number of comparisons that the interval must hold for at once.
     """
     overlap = validation_rows / training_rows
-    return _mean_difference(first_scores, second_scores, overlap, pairs, "corrected_t")
+    one_row = 1 / validation_rows
+    return _mean_difference(first_scores, second_scores, pairs, "corrected_t", overlap, one_row)
 
 
 def _mean_difference(
-    first: Sequence[float], second: Sequence[float], overlap: float, pairs: int, method: str
+    first: Sequence[float],
+    second: Sequence[float],
+    pairs: int,
+    method: str,
+    overlap: float = 0,
+    one_row: float = 0,
 ) -> Difference | None:
     if min(len(first), len(second)) < 2:
         return None
@@ -63,5 +69,7 @@ def _mean_difference(
             "Give the scores of the seeds or splits that both configs have."
         )
     gaps = [float(one - other) for one, other in zip(first, second, strict=True)]
-    error = sqrt(variance(gaps) * (1 / len(gaps) + overlap))
+    # Two splits can give the same gap by chance, which does not make it certain.
+    deviation = stdev(gaps) if max(gaps) - min(gaps) > 1e-12 else one_row
+    error = deviation * sqrt(1 / len(gaps) + overlap)
     return Difference.around(fmean(gaps), t_quantile(len(gaps) - 1, max(pairs, 1)) * error, method)

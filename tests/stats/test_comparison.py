@@ -1,0 +1,100 @@
+import numpy as np
+import pytest
+from scipy import stats
+from statsmodels.stats.contingency_tables import mcnemar
+
+from reuters_tui.errors import InputError
+from reuters_tui.stats import comparison
+from reuters_tui.stats.comparison import against_winner, paired
+from reuters_tui.stats.jackknife import left_out, slopes
+from reuters_tui.stats.metrics import METRICS, metric_values, tally
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_closed_form_jackknife_equals_leaving_each_row_out(generated, metric):
+    y_true, y_pred = generated(80, 25)
+    assert 1 in np.bincount(y_true)
+    without = [metric_values(np.delete(y_true, row), np.delete(y_pred, row)) for row in range(80)]
+    expected = np.array([one[metric] for one in without]) - metric_values(y_true, y_pred)[metric]
+    assert left_out(tally(y_true, y_pred), y_true, y_pred, metric) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_slopes_are_the_jackknife_of_many_copies(generated, metric):
+    y_true, y_pred = generated(80, 25)
+    copies = tally(np.tile(y_true, 2000), np.tile(y_pred, 2000))
+    expected = -2000 * left_out(copies, y_true, y_pred, metric)
+    assert slopes(tally(y_true, y_pred), y_true, y_pred, metric) == pytest.approx(
+        expected, abs=1e-4
+    )
+
+
+def test_accuracy_difference_on_many_rows_is_scipys_paired_t(generated):
+    y_true, first, second = generated(20_000, 5, fits=2)
+    expected = stats.ttest_rel(1.0 * (first == y_true), 1.0 * (second == y_true))
+    found = paired(y_true, first, second, "accuracy")
+    assert (found.low, found.high) == pytest.approx(expected.confidence_interval(), abs=2e-6)
+
+
+def test_macro_f1_difference_agrees_with_scipys_paired_bootstrap(generated):
+    def gap(y_true, first, second):
+        return metric_values(y_true, first)["macro_f1"] - metric_values(y_true, second)["macro_f1"]
+
+    rows = generated(1000, 5, fits=2)
+    expected = stats.bootstrap(rows, gap, paired=True, n_resamples=2000, method="percentile", rng=0)
+    found = paired(*rows, "macro_f1")
+    assert found.difference == pytest.approx(gap(*rows))
+    assert (found.low, found.high) == pytest.approx(expected.confidence_interval, abs=0.005)
+
+
+@pytest.mark.parametrize(("wins", "losses"), [(1, 0), (4, 0), (5, 0), (6, 0), (6, 2), (12, 2)])
+def test_a_few_disagreements_get_mcnemars_exact_verdict(wins, losses):
+    y_true, rows = np.zeros(500, int), np.arange(500)
+    first, second = 1 * (rows < losses), 1 * (rows >= 500 - wins)
+    expected = mcnemar([[0, wins], [losses, 0]], exact=True).pvalue < 0.05
+    assert paired(y_true, first, second, "accuracy").real == expected
+
+
+def test_all_pairs_widen_by_tukeys_range_for_independent_fits(generated):
+    y_true, *fits = generated(5000, 3, fits=10)
+    among, alone = (
+        against_winner(y_true, fits, 3, "accuracy"),
+        paired(y_true, fits[0], fits[3], "accuracy"),
+    )
+    tukey = stats.studentized_range.ppf(0.95, 10, np.inf) / np.sqrt(2) / stats.norm.ppf(0.975)
+    assert among[0].difference == alone.difference
+    assert (among[0].high - among[0].low) / (alone.high - alone.low) == pytest.approx(tukey, 0.02)
+    assert (among[3].low, among[3].high, among[3].real) == (0, 0, False)
+
+
+def test_a_phase_of_equal_fits_seldom_shows_a_real_difference_but_a_bad_fit_does(generated):
+    alarms = 0
+    for seed in range(100):
+        y_true, *fits = generated(400, 15, fits=8, seed=seed)
+        winner = np.argmax([metric_values(y_true, fit)["macro_f1"] for fit in fits])
+        *equal, bad = against_winner(y_true, [*fits, np.zeros_like(y_true)], winner, "macro_f1")
+        alarms += any(gap.real for gap in equal)
+        assert bad.high < 0
+    assert alarms <= 7
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize(
+    ("y_true", "y_pred"), [([0], [0]), ([0], [1]), ([0, 1, 2, 2], [0, 1, 1, 2])]
+)
+def test_identical_fits_are_within_noise(metric, y_true, y_pred):
+    with np.errstate(all="raise"):
+        *others, _ = against_winner(np.array(y_true), [np.array(y_pred)] * 4, 3, metric)
+    assert all(-1 <= gap.low < gap.difference == 0 < gap.high <= 1 for gap in others)
+
+
+def test_working_in_blocks_of_rows_changes_nothing(generated, monkeypatch):
+    y_true, *fits = generated(300, 10, fits=3)
+    whole = against_winner(y_true, fits, 0, "macro_f1")[1]
+    monkeypatch.setattr(comparison, "BLOCK_ROWS", 64)
+    assert against_winner(y_true, fits, 0, "macro_f1")[1].low == pytest.approx(whole.low)
+
+
+def test_fits_scored_on_different_rows_are_refused():
+    with pytest.raises(InputError, match="different rows"):
+        paired(np.zeros(3, int), np.zeros(3, int), np.zeros(4, int), "accuracy")
