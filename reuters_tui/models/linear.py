@@ -1,106 +1,112 @@
 """The linear model: support vector machines whose scores are calibrated into probabilities."""
 
-from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reuters_tui.corpus.corpus import Labels, Rows
 from reuters_tui.features.encoding import Encoding, fit_encoding
-from reuters_tui.models.calibration import Calibration, calibrate
+from reuters_tui.models.calibration import calibrate
 from reuters_tui.models.interface import Floats, Lesson, Monitor, Trained
 from reuters_tui.models.linear_classifier import LinearClassifier, in_bytes, load
-from reuters_tui.models.svm import Examples, Planes, add_svm
+from reuters_tui.models.svm import BATCH_ROWS, Batch, Machines
 
 __all__ = ["load", "train"]
 
-SHARD_VALUES = 2**24  # the solver needs about 36 bytes for each feature value
-FEWEST_SHARD_ROWS = 10  # of a class, before it is dealt out among shards
-SAMPLED_ROWS = 256
+# Closer solutions change almost no prediction. The rough one only has to give scores their scale.
+TOLERANCE, PASSES = 1e-3, 40
+ROUGH_TOLERANCE, ROUGH_PASSES = 0.05, 10
+FOLDS = 3
 ENOUGH_HELD_OUT, MOST_HELD_OUT = 500, 3000
 
 
 def train(lesson: Lesson, monitor: Monitor) -> Trained:
-    encoding = fit_encoding(lesson.config, lesson.training, lesson.word_ranks, monitor.step)
+    """Train without a fold of the training rows, calibrate on that fold, then go on with all."""
+    config = lesson.config
+    encoding = fit_encoding(config, lesson.training, lesson.word_ranks, monitor.step)
     classes = np.unique(lesson.training.labels)
-    shards = list(_shards(lesson.training, encoding))
-    planes = Planes.zeros(len(classes), encoding.width)
-    for done, (rows, row_weights) in enumerate(shards):
-        examples = Examples(encoding.matrix(rows), rows.labels, row_weights)
-        monitor.step("training", done, len(shards))
-        if not done:
-            calibration = _calibration(examples, rows.texts, lesson)
-        add_svm(planes, examples, lesson)
-        del examples
-    if len(shards) > 1:
-        monitor.note(f"To bound memory, this is the mean of {len(shards)} models on shards.")
-    weights, scales = in_bytes(planes.weights)
-    offsets = np.zeros(lesson.label_count) if lesson.logit_offsets is None else lesson.logit_offsets
+    class_weights = _of_classes(lesson.class_weights, classes, default=1)
+    _, firsts, repeats = np.unique(lesson.training.positions, return_index=True, return_counts=True)
+    rows = lesson.training.take(firsts)
+    folds = [
+        _batches(encoding, rows.take(fold), repeats[fold].astype(np.float32), classes)
+        for fold in _folds(rows, config.seed)
+    ]
+
+    def tell(done: int) -> None:
+        monitor.step("training", done, PASSES)
+
+    scores: list[Floats] = []
+    truth: list[NDArray[np.intp]] = []
+    for held_out in folds:
+        taught = [batch for fold in folds if fold is not held_out for batch in fold]
+        machines = Machines(encoding.width, config.cost, class_weights, config.seed)
+        machines.train(taught, ROUGH_TOLERANCE, ROUGH_PASSES, tell)
+        scores += _scores(machines, taught, held_out, unit_length=config.encoding == "tfidf")
+        truth += [batch.classes for batch in held_out]
+        if sum(map(len, truth)) >= ENOUGH_HELD_OUT:
+            break
+    machines.train(list(chain(*folds)), TOLERANCE, PASSES, tell)
+    del folds, taught, held_out
     return Trained(
         LinearClassifier(
             encoding,
-            calibration,
+            calibrate(np.vstack(scores), np.hstack(truth)),
             lesson.label_count,
             classes,
-            weights,
-            scales / len(shards),
-            planes.biases / len(shards),
-            offsets[classes].astype(np.float32),
+            *in_bytes(machines.weights),
+            machines.biases,
+            _of_classes(lesson.logit_offsets, classes, default=0),
         )
     )
 
 
-def _shards(training: Rows, encoding: Encoding) -> Iterator[tuple[Rows, NDArray[np.float64]]]:
-    """Sets of rows that the solver can hold, usually one, with how many rows each stands for."""
-    _, firsts, repeats = np.unique(training.positions, return_index=True, return_counts=True)
-    rows = training.take(firsts)
-    sample = rows.take(np.arange(0, len(rows), -(-len(rows) // SAMPLED_ROWS)))
-    count = int(encoding.matrix(sample).nnz / len(sample) * len(rows) // SHARD_VALUES) + 1
-    # A rare class is dealt into fewer hands than there are shards, so that every shard has it.
-    hands = np.clip(np.bincount(rows.labels) // FEWEST_SHARD_ROWS, 1, count)[rows.labels]
-    ranks = _ranks_in_class(rows.labels)
-    for shard in range(count):
-        dealt = np.flatnonzero(ranks % hands == shard % hands)
-        yield rows.take(dealt), (repeats * hands)[dealt].astype(np.float64)
+def _of_classes(values: Floats | None, classes: Labels, default: float) -> Floats:
+    if values is None:
+        return np.full(len(classes), default, np.float32)
+    return values[classes].astype(np.float32)
 
 
-def _calibration(examples: Examples, texts: list[str], lesson: Lesson) -> Calibration:
-    """Calibrate on half of the training rows, as scored by a rough model of the other half."""
-    classes = np.unique(examples.labels)
-    # Copies of a text stay together, or the held-out rows would be easier than new ones.
+def _folds(rows: Rows, seed: int) -> list[NDArray[np.intp]]:
+    """The rows shuffled into folds. Copies of a text share one, or held-out rows would be easy."""
     first_copy: dict[str, int] = {}
-    copies = [first_copy.setdefault(text, position) for position, text in enumerate(texts)]
-    firsts, originals = np.unique(copies, return_inverse=True)
-    halves = (_ranks_in_class(examples.labels[firsts]) % 2)[originals]
-    scores, truth = [np.zeros((0, len(classes)), np.float32)], [np.zeros(0, np.intp)]
-    for half in (0, 1) if len(texts) < 2 * ENOUGH_HELD_OUT else (0,):
-        taught = halves == half
-        held_out = ~taught & np.isin(examples.labels, examples.labels[taught])
-        if held_out.any():
-            held_out &= np.cumsum(held_out) % -(-held_out.sum() // MOST_HELD_OUT) == 0
-            scores.append(_scores(examples.take(taught), examples.take(held_out), classes, lesson))
-            truth.append(np.searchsorted(classes, examples.labels[held_out]))
-    return calibrate(np.vstack(scores), np.hstack(truth))
+    copies = [first_copy.setdefault(text, place) for place, text in enumerate(rows.texts)]
+    random = np.random.default_rng(seed)
+    # Of many rows, the first fold takes no more than calibration needs.
+    turns = random.permutation(len(rows))[copies]
+    folds = np.where(turns < FOLDS * MOST_HELD_OUT, turns % FOLDS, FOLDS - 1)
+    order = random.permutation(len(rows))
+    return [order[folds[order] == fold] for fold in range(FOLDS)]
 
 
-def _scores(taught: Examples, held_out: Examples, classes: Labels, lesson: Lesson) -> Floats:
-    known = np.isin(classes, taught.labels)
-    planes = Planes.zeros(int(known.sum()), taught.matrix.shape[1])
-    add_svm(planes, taught, lesson, rough=True)
-    sums = held_out.matrix @ planes.weights.T
-    if lesson.config.encoding == "tfidf":
-        # A new text's unseen n-grams are dropped before its vector is scaled to length 1.
-        squares = held_out.matrix.power(2)
-        seen = squares @ (taught.matrix.sum(axis=0) != 0)
-        sums *= np.sqrt(squares.sum(axis=1) / np.maximum(seen, 1e-9))[:, None]
-    scores = np.full((len(sums), len(classes)), -2, np.float32)  # well outside the margin
-    scores[:, known] = sums + planes.biases
+def _batches(encoding: Encoding, rows: Rows, repeats: Floats, classes: Labels) -> list[Batch]:
+    targets = np.searchsorted(classes, rows.labels)
+    batches, done = [], 0
+    for matrix in encoding.matrices(rows):
+        for start in range(0, matrix.shape[0], BATCH_ROWS):
+            piece = matrix[start : start + BATCH_ROWS]
+            span = slice(done, done + piece.shape[0])
+            batches.append(Batch.of(piece, targets[span], repeats[span]))
+            done = span.stop
+    return batches
+
+
+def _scores(
+    machines: Machines, taught: list[Batch], held_out: list[Batch], *, unit_length: bool
+) -> list[Floats]:
+    """The scores that the held-out rows would get as new texts."""
+    seen = np.zeros(len(machines.weights), np.float32)
+    for batch in taught:
+        seen[batch.columns] = 1
+    scores = []
+    for batch in held_out:
+        matrix = batch.transposed().T
+        sums = matrix @ machines.weights[batch.columns]
+        if unit_length:
+            # A new text's unseen n-grams are dropped before its vector is scaled to length 1.
+            squares = matrix.power(2)
+            kept = np.maximum(squares @ seen[batch.columns], 1e-9)
+            sums *= np.sqrt(squares.sum(axis=1) / kept)[:, None]
+        scores.append(sums + machines.biases)
     return scores
-
-
-def _ranks_in_class(labels: Labels) -> NDArray[np.intp]:
-    """For each row, how many earlier rows have its label."""
-    order = np.argsort(labels, kind="stable")
-    ranks = np.empty(len(labels), np.intp)
-    ranks[order] = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
-    return ranks

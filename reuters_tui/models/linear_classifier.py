@@ -25,7 +25,7 @@ class LinearClassifier:
     encoding: Encoding
     calibration: Calibration
     label_count: int
-    classes: Labels  # the labels that were trained on; the arrays below have a row for each
+    classes: Labels  # the labels that were trained on; the arrays below have a column for each
     weights: NDArray[np.int8]  # in units of the class's scale
     scales: Floats
     biases: Floats
@@ -51,19 +51,19 @@ class LinearClassifier:
 
     @cached_property
     def _columns(self) -> Floats | csr_array:
-        if self.weights.size > MOST_DENSE_WEIGHTS:
-            return csr_array(self.weights).T.tocsr().astype(np.float32)
-        return np.ascontiguousarray(self.weights.T).astype(np.float32)
+        sparse = self.weights.size > MOST_DENSE_WEIGHTS
+        return (csr_array(self.weights) if sparse else self.weights).astype(np.float32)
 
 
 def in_bytes(weights: Floats) -> tuple[NDArray[np.int8], Floats]:
-    """Each row rounded to 255 levels, and the size of a level. It moves a score by about 0.01."""
-    rounded, scales = np.zeros(weights.shape, np.int8), np.ones(len(weights), np.float32)
-    for position, row in enumerate(weights):
-        if largest := np.abs(row).max(initial=0):
-            scales[position] = largest / 127
-            rounded[position] = np.rint(row / scales[position])
-    return rounded, scales
+    """Round each column to 255 levels, in place, and give the size of its levels.
+
+    This moves a score by about a hundredth of the margin.
+    """
+    largest = np.maximum(weights.max(axis=0, initial=0), -weights.min(axis=0, initial=0))
+    scales = np.where(largest > 0, largest / 127, 1).astype(np.float32)
+    weights /= scales
+    return np.rint(weights, out=weights).astype(np.int8), scales
 
 
 def load(config: Config, label_count: int, files: Files) -> LinearClassifier:
