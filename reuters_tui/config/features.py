@@ -30,6 +30,9 @@ class FeatureFields(VocabularyFields):
     lead_weight: float = field(
         0.0, "the extra weight of words near the start of a text; 0 for none", ge=0, le=100
     )
+    relevance: float = field(
+        0.0, "how much TF-IDF favours features that mark a class; 0 for not at all", ge=0, le=2
+    )
     encoder: str = field(
         "", "a sentence encoder, by Hugging Face name or folder; empty for none", names_file=True
     )

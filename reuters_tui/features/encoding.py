@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from scipy.sparse import csr_array, hstack, vstack
 from reuters_tui.config import Config
 from reuters_tui.corpus.corpus import Rows
 from reuters_tui.features.ranks import FIRST_WORD, RankedWords
+from reuters_tui.features.relevance import relevance
 from reuters_tui.features.vocabulary import Step, Terms, Vocabulary, blocks, learn_vocabulary
 from reuters_tui.features.weighting import WeightedNgrams
 
@@ -81,6 +82,8 @@ def fit_encoding(
         WeightedNgrams(config, learn_vocabulary(terms, size, rows, step))
         for terms, size in _vocabulary_sizes(config).items()
     )
+    if config.encoding == "tfidf" and config.relevance:
+        sections = tuple(_scaled_by_relevance(section, rows, step) for section in sections)
     return Encoding(config, sections, step)
 
 
@@ -101,3 +104,9 @@ def _vocabulary_sizes(config: Config) -> dict[Terms, int]:
         Terms("char", config.char_ngrams, config.char_words): config.char_vocabulary,
     }
     return {terms: size for terms, size in sizes.items() if terms.longest}
+
+
+def _scaled_by_relevance(section: WeightedNgrams, rows: Rows, step: Step | None) -> WeightedNgrams:
+    matrices = map(section.matrix, blocks(rows, "weighing features", step))
+    idf = section.vocabulary.idf * relevance(matrices, rows.labels) ** section.config.relevance
+    return replace(section, vocabulary=replace(section.vocabulary, idf=idf))
