@@ -5,7 +5,7 @@ import argparse
 import numpy as np
 
 from benchmarks.ratios import print_table
-from benchmarks.simulated import BALANCED, FIVE, REUTERS, TWO, Population, population
+from benchmarks.simulated import BALANCED, FIVE, FIVE_TINY, REUTERS, TWO, Population, population
 from reuters_tui.stats.comparison import against_winner
 from reuters_tui.stats.metrics import metric_values
 
@@ -19,6 +19,7 @@ CASES = {
     "46 balanced, 920 rows": (BALANCED, 0.5, 0.9),
     "two classes, 400 rows": (TWO, 0.7, 0.9),
     "five uneven, 300 rows": (FIVE, 0.5, 0.9),
+    "five uneven, the last of 3 rows": (FIVE_TINY, 0.5, 0.9),
 }
 # The share of rows on which a fit has the luck that all fits share: the same rows are hard.
 ALIKE = 0.8

@@ -5,7 +5,7 @@ import argparse
 import numpy as np
 
 from benchmarks.ratios import print_table, spread
-from benchmarks.simulated import BALANCED, FIVE, REUTERS, TWO, population
+from benchmarks.simulated import BALANCED, FIVE, FIVE_TINY, REUTERS, TWO, population
 from reuters_tui.stats.calibrated import calibrated_bounds
 from reuters_tui.stats.confusion import confusion
 from reuters_tui.stats.intervals import HEADLINE, intervals
@@ -28,7 +28,7 @@ FAMILIES = {
     "46 balanced": BALANCED,
     "two classes": TWO,
     "five uneven": FIVE,
-    "five uneven, the last of 3 rows": (190, 70, 27, 10, 3),
+    "five uneven, the last of 3 rows": FIVE_TINY,
 }
 
 

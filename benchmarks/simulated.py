@@ -15,6 +15,7 @@ REUTERS = (
 BALANCED = (20,) * 46
 TWO = (280, 120)
 FIVE = (165, 75, 35, 17, 8)
+FIVE_TINY = (190, 70, 27, 10, 3)
 
 
 @dataclass(frozen=True)

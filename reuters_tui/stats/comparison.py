@@ -7,13 +7,24 @@ import numpy as np
 
 from reuters_tui.errors import InputError
 from reuters_tui.stats.jackknife import left_out
-from reuters_tui.stats.metrics import LEVEL, Labels, Numbers, Tally, check_metric, tally, value
+from reuters_tui.stats.metrics import (
+    LEVEL,
+    Labels,
+    Numbers,
+    Tally,
+    check_metric,
+    class_values,
+    tally,
+    value,
+)
 
 PAIRED = "paired_jackknife"
 ALL_PAIRS = "all_pairs_jackknife"
 DRAWS = 4000
 SEED = 0
 BLOCK_ROWS = 8192
+# The size of class at which half of the small-class variance is left.
+SMALL_CLASS = 50
 
 
 @dataclass(frozen=True)
@@ -56,8 +67,9 @@ def against_winner(
     covariance = _covariance(y_true, predictions, counts, metric)
     own = covariance.diagonal()
     variances = np.maximum(own[:, None] + own - 2 * covariance, 0)
-    errors = np.sqrt(variances + _unseen_variance(y_true, metric))
-    reaches = _critical_value(covariance, variances, len(y_true)) * errors[winner]
+    padding = _unseen_variance(y_true, metric) + _small_class_variance(counts, winner, metric)
+    errors = np.sqrt(variances[winner] + padding)
+    reaches = _critical_value(covariance, variances, len(y_true)) * errors
     reaches[winner] = 0
     method = ALL_PAIRS if len(predictions) > 2 else PAIRED
     return [
@@ -100,6 +112,22 @@ def _unseen_variance(y_true: Labels, metric: str) -> float:
     support = np.unique(y_true, return_counts=True)[1]
     weights = 1 / len(y_true) if metric == "accuracy" else 1 / (len(support) * support)
     return float(2 * np.sum(support * weights**2) / len(y_true))
+
+
+def _small_class_variance(counts: Sequence[Tally], winner: int, metric: str) -> Numbers:
+    """What the jackknife misses when the few rows of a class all favour one fit.
+
+    It measures rows from their class's mean, and so sees no spread there. McNemar's test measures
+    them from 0, which adds gap² / rows. That is added here, fading as the class grows.
+    """
+    if metric == "accuracy":
+        return np.zeros(len(counts))
+    support = counts[winner].support
+    # The jackknife already counts the whole gap of a class with one row.
+    labels = np.flatnonzero(support > 1)
+    values = np.array([class_values(fit, metric)[labels] for fit in counts])
+    gaps = (values - values[winner]) / np.count_nonzero(support)
+    return np.asarray(gaps**2 @ (SMALL_CLASS / (support[labels] + SMALL_CLASS) / support[labels]))
 
 
 def _critical_value(covariance: Numbers, variances: Numbers, rows: int) -> float:

@@ -98,3 +98,11 @@ def test_working_in_blocks_of_rows_changes_nothing(generated, monkeypatch):
 def test_fits_scored_on_different_rows_are_refused():
     with pytest.raises(InputError, match="different rows"):
         paired(np.zeros(3, int), np.zeros(3, int), np.zeros(4, int), "accuracy")
+
+
+@pytest.mark.parametrize("metric", ["macro_f1", "balanced_accuracy"])
+def test_three_rows_of_a_rare_class_do_not_make_a_real_difference(metric):
+    y_true = np.repeat([0, 1], [297, 3])
+    found = paired(y_true, y_true, np.zeros(300, int), metric)
+    assert found.difference >= 0.5
+    assert not found.real
