@@ -2,13 +2,14 @@
 
 import csv
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
 from typing import Any
 
 from reuters_tui.corpus.limits import MAX_FIELD_CHARACTERS
 from reuters_tui.corpus.readers.grid import table_of_grid
+from reuters_tui.corpus.readers.loose_quotes import loose_rows
 from reuters_tui.corpus.readers.names import LABELS, TEXTS, name_key
 from reuters_tui.corpus.readers.table import SAMPLE_ROWS, Origin, Row, Table, peek
 from reuters_tui.errors import InputError
@@ -40,7 +41,7 @@ def read_delimited(
     if separator is None:
         if may_be_lines and name_key(next(filter(str.strip, head), "").strip('"\n')) not in known:
             return _bare_lines(lines, origin, details)
-        grid = _lenient_rows(lines, None, origin)
+        grid = loose_rows(lines, None)
         return table_of_grid(grid, origin, details | {"format": "CSV"}, expected)
     details = details | {"format": "TSV" if separator == "\t" else "CSV"}
     details["separator"] = SEPARATORS[separator]
@@ -87,16 +88,16 @@ def _sample(head: list[str], separator: str) -> Iterator[list[str]]:
     """Rows as well as they can be read: a broken one is reported later, with its line."""
     try:
         if separator == "\t":
-            yield from (cells for _, cells in _lenient_rows(iter(head), separator, Origin("")))
+            yield from (cells for _, cells in loose_rows(iter(head), separator))
         else:
             yield from csv.reader(head, delimiter=separator, skipinitialspace=True)
-    except (csv.Error, InputError):
+    except csv.Error:
         return
 
 
 def _rows(lines: Iterator[str], separator: str, origin: Origin) -> Iterator[Row]:
     if separator == "\t":
-        yield from _lenient_rows(lines, separator, origin)
+        yield from loose_rows(lines, separator)
         return
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     start = 1
@@ -106,55 +107,6 @@ def _rows(lines: Iterator[str], separator: str, origin: Origin) -> Iterator[Row]
             start = reader.line_num + 1
     except csv.Error as error:
         raise _broken(error, origin, start) from None
-
-
-def _lenient_rows(lines: Iterator[str], separator: str | None, origin: Origin) -> Iterator[Row]:
-    """Spreadsheets quote cells between tabs, but scripts do not: a quote may be plain text."""
-    ahead: deque[str] = deque()
-
-    def take() -> str:
-        return ahead.popleft() if ahead else next(lines, "")
-
-    number = 1
-    while line := take():
-        cells = line.rstrip("\n").split(separator) if separator else [line.rstrip("\n")]
-        used = 1
-        if '"' in line and any(cell.lstrip(" ").startswith('"') for cell in cells):
-            seen = [line]
-            quoted = _quoted_row(seen, iter(take, ""), separator, origin, number)
-            if quoted is None:
-                ahead.extendleft(reversed(seen[1:]))
-            else:
-                cells, used = quoted, len(seen)
-        yield number, cells
-        number += used
-
-
-def _quoted_row(
-    seen: list[str], following: Iterator[str], separator: str | None, origin: Origin, number: int
-) -> list[str] | None:
-    """The row that starts in `seen`, which gains each line read. None if its quotes are text."""
-
-    def lines() -> Iterator[str]:
-        yield seen[0]
-        for line in following:
-            seen.append(line)
-            if (
-                separator
-                and len(seen) == 2
-                and 0 < line.count(separator) == seen[0].count(separator)
-            ):
-                return  # two whole rows, and not one with a line break
-            yield line
-
-    try:
-        return next(
-            csv.reader(lines(), delimiter=separator or "\x1f", skipinitialspace=True, strict=True)
-        )
-    except csv.Error as error:
-        if "limit" in str(error):
-            raise _broken(error, origin, number) from None
-        return None
 
 
 def _broken(error: csv.Error, origin: Origin, line: int) -> InputError:

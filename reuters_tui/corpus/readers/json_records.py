@@ -161,7 +161,7 @@ def _fields(value: Any, origin: Origin, place: int) -> dict[str, str]:
 
 
 def _flat(record: dict[str, Any], prefix: str, depth: int) -> dict[str, str]:
-    cells = {}
+    cells: dict[str, str] = {}
     for key, value in record.items():
         if isinstance(value, dict) and depth:
             cells |= _flat(value, f"{prefix}{key}.", depth - 1)

@@ -14,6 +14,7 @@ Row = tuple[Place, list[str]]
 
 SAMPLE_ROWS = 1_000  # the first rows, from which the layout and the columns are worked out
 PLACES_KEPT = 5
+EMPTY = "the file is empty. Give one with a row for each text."
 
 
 class Origin(NamedTuple):

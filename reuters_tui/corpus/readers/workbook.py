@@ -10,7 +10,7 @@ from typing import Any
 from reuters_tui.corpus.cleaning import clean_label
 from reuters_tui.corpus.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES
 from reuters_tui.corpus.readers.grid import table_of_grid
-from reuters_tui.corpus.readers.table import Origin, Table, cell_text
+from reuters_tui.corpus.readers.table import EMPTY, Origin, Table, cell_text
 from reuters_tui.errors import InputError
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -48,7 +48,7 @@ def read_workbook(path: Path, name: str, expected: Collection[str]) -> Table:
         ) from None
     sheets = sorted((sheet for sheet in sheets if sheet.start), key=lambda sheet: -sheet.height)
     if not sheets:
-        raise origin.error("the workbook is empty. Give one with a row for each text.")
+        raise origin.error(EMPTY)
     sheet, *others = sheets
     top_row, _ = sheet.start or (0, 0)
     grid = (
@@ -62,6 +62,8 @@ def read_workbook(path: Path, name: str, expected: Collection[str]) -> Table:
 
 def _check_size(path: Path, origin: Origin) -> None:
     """A small file can stand for a huge grid: one stray cell far from the table is enough."""
+    if not path.stat().st_size:
+        raise origin.error(EMPTY)
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:
