@@ -1,74 +1,81 @@
-"""Trains a dense network."""
+"""Trains a dense network on a lesson."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
+import psutil
 
+from reuters_tui.config import Config
+from reuters_tui.corpus.corpus import Rows
 from reuters_tui.features.encoding import fit_encoding
+from reuters_tui.models.dense.batches import chunked
 from reuters_tui.models.dense.classifier import DenseClassifier
-from reuters_tui.models.dense.layers import Layer, initial_layers
+from reuters_tui.models.dense.layers import initial_layers
+from reuters_tui.models.dense.network import Loss, Network
 from reuters_tui.models.epochs import run_epochs
-from reuters_tui.models.interface import Lesson, Monitor, Trained
+from reuters_tui.models.interface import FitFailed, Lesson, Monitor, Trained
 from reuters_tui.models.optimizers import OPTIMIZERS
-from reuters_tui.models.runtime import tf
-
-
-def warm_up():
-    pass
 
 
 def train(lesson: Lesson, monitor: Monitor) -> Trained:
-    config = lesson.config
+    config, labels = lesson.config, lesson.training.labels
     encoding = fit_encoding(config, lesson.training, lesson.word_ranks, monitor.step)
-    matrix, labels = encoding.matrix(lesson.training), lesson.training.labels
-    random = np.random.default_rng(config.seed)
-    layers = initial_layers((encoding.width, *config.hidden, lesson.label_count), random)
-    weights = [tf.constant(array) for layer in layers for array in layer]
-    optimizer = OPTIMIZERS[config.optimizer]
-    slots = [[tf.zeros_like(array)] * optimizer.slot_count for array in weights]
-    steps = 0
+    widths = (encoding.width, *config.hidden, lesson.label_count)
+    batch_size = min(config.batch_size, len(labels))
+    _check_memory(config, widths, batch_size)
 
-    def logits(values, dropout):
-        for kernel, bias in zip(weights[2::2], weights[3::2], strict=True):
-            values = tf.nn.relu(values)
-            if dropout:
-                values *= (random.random(values.shape) >= dropout) / np.float32(1 - dropout)
-            values = values @ kernel + bias
-        return values
+    parts = [rows for rows in (lesson.training, lesson.validation) if rows is not None]
+    training, *held_out = chunked([encoding.matrix(rows) for rows in parts])
+    validation = [
+        stretch for rows in held_out for stretch in rows.stretches(np.arange(len(rows)), batch_size)
+    ]
 
-    def first(rows):
-        return rows @ np.asarray(weights[0]) + weights[1]
-
-    def train_epoch(number):
-        nonlocal steps
-        order = random.permutation(len(labels))
-        total = hits = 0.0
-        for batch in np.split(order, range(config.batch_size, len(order), config.batch_size)):
-            rows, steps = matrix[batch], steps + 1
-            values = first(rows)
-            with tf.GradientTape() as tape:
-                tape.watch([values, *weights[2:]])
-                scores = logits(values, config.dropout)
-                if lesson.logit_offsets is not None:
-                    scores += lesson.logit_offsets
-                losses = tf.nn.sparse_softmax_cross_entropy_with_logits(labels[batch], scores)
-                if lesson.class_weights is not None:
-                    losses *= lesson.class_weights[labels[batch]]
-                loss = tf.reduce_mean(losses)
-            delta, *gradients = tape.gradient(loss, [values, *weights[2:]])
-            gradients = [tf.constant(rows.T @ delta.numpy()), tf.reduce_sum(delta, 0), *gradients]
-            for at, gradient in enumerate(gradients):
-                weights[at], slots[at] = optimizer.update(
-                    weights[at], gradient, slots[at], config.learning_rate, float(steps)
-                )
-            total += float(loss) * len(batch)
-            hits += float((scores.numpy().argmax(1) == labels[batch]).sum())
-        return total / len(labels), hits / len(labels)
-
-    epoch, best = run_epochs(
-        lesson,
-        monitor,
-        train_epoch,
-        lambda: logits(first(encoding.matrix(lesson.validation)), 0).numpy(),
-        lambda: [array.numpy() for array in weights],
+    # Separate streams, so that networks of any size see the same batches for the same seed.
+    for_weights, for_batches = np.random.default_rng(config.seed).spawn(2)
+    weighted = training.values is not None
+    network = Network(
+        config, initial_layers(widths, for_weights), _loss(lesson), batch_size, weighted
     )
-    layers = [Layer(*pair) for pair in zip(best[::2], best[1::2], strict=True)]
+
+    def train_epoch(number: int) -> tuple[float, float]:
+        sums, done = np.zeros(2), 0
+        for stretch in training.stretches(for_batches.permutation(len(labels)), batch_size):
+            monitor.step(f"epoch {number}", done, len(labels))
+            sums += network.train(stretch, labels)
+            done += stretch.rows.size
+        loss, accuracy = (sums / len(labels)).tolist()
+        return loss, accuracy
+
+    with network:
+        logits = partial(network.logits, validation)
+        epoch, layers = run_epochs(lesson, monitor, train_epoch, logits, network.layers)
     return Trained(DenseClassifier(encoding, layers, config.dropout), (epoch,))
+
+
+def warm_up() -> None:
+    """Fit a tiny network, which starts TensorFlow's compiler and traces the default structure."""
+    rows = Rows.of_texts(["warm up"] * 2)
+    train(Lesson(Config(epochs=1), ("one", "other"), rows, rows), Monitor())
+
+
+def _loss(lesson: Lesson) -> Loss:
+    weights, offsets = lesson.class_weights, lesson.logit_offsets
+    return Loss(
+        np.ones(lesson.label_count, np.float32) if weights is None else weights,
+        np.zeros(lesson.label_count, np.float32) if offsets is None else offsets,
+    )
+
+
+def _check_memory(config: Config, widths: Sequence[int], batch_size: int) -> None:
+    """Refuse a network that cannot fit, before the system kills the process for trying."""
+    weights = sum((inputs + 1) * units for inputs, units in pairwise(widths))
+    copies = 3 + OPTIMIZERS[config.optimizer].slot_count  # weights, gradient and selected epoch
+    needed = 4 * (copies * weights + 2 * batch_size * sum(widths[1:]))
+    total = psutil.virtual_memory().total
+    if needed > total:
+        raise FitFailed(
+            f"A network of {weights:,} weights needs {needed / 2**30:,.0f} GB to train, and this "
+            f"machine has {total / 2**30:,.0f} GB. Use a smaller hidden, vocabulary or batch_size."
+        )

@@ -78,7 +78,8 @@ def _architecture(layers: Sequence[Layer], dropout: float) -> dict[str, Any]:
     def described(kind: str, **config: Any) -> dict[str, Any]:
         return {"module": "keras.layers", "class_name": kind, "config": config}
 
-    stack = [described("InputLayer", batch_shape=[None, len(layers[0].kernel)], dtype="float32")]
+    input_shape = [None, len(layers[0].kernel)]
+    stack = [described("InputLayer", batch_shape=input_shape, dtype="float32")]
     for layer in layers[:-1]:
         stack.append(described("Dense", units=len(layer.bias), activation="relu"))
         if dropout:
@@ -88,4 +89,5 @@ def _architecture(layers: Sequence[Layer], dropout: float) -> dict[str, Any]:
         "module": "keras",
         "class_name": "Sequential",
         "config": {"name": "dense_network", "layers": stack},
+        "build_config": {"input_shape": input_shape},
     }

@@ -1,0 +1,107 @@
+"""The parts of a training step that XLA compiles: the sparse first layer, and the loss.
+
+XLA compiles again for each new shape, and slowly, so these are small, and no shape in them
+depends on the batch's words or on the later hidden layers. They rely on how XLA treats an index
+past the end, as FILLER is: a gather takes the last row, and a scatter does nothing.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from reuters_tui.models.dense.batches import CHUNK
+from reuters_tui.models.optimizers import OPTIMIZERS, Tensor
+from reuters_tui.models.runtime import tf
+
+
+class Batch(NamedTuple):
+    """The blocks from `start` up to `end` of a stretch's buffers."""
+
+    columns: Tensor
+    values: Tensor | None
+    owners: Tensor
+    start: Tensor
+    end: Tensor
+
+
+def loop(start: Tensor, end: Tensor, body: Callable[..., Tensor], state: Tensor) -> Tensor:
+    """`state = body(index, state)` for each index from `start` up to `end`, inside the graph."""
+    return tf.while_loop(
+        lambda index, _: index < end,
+        lambda index, state: (index + 1, body(index, state)),
+        (start, state),
+    )[1]
+
+
+def first_layer(table: Tensor, bias: Tensor, batch: Batch, batch_size: Tensor) -> Tensor:
+    """`rows @ kernel + bias`, where `table` is the kernel with a row of zeros after it."""
+
+    def add_block(block: Tensor, sums: Tensor) -> Tensor:
+        # Spelled as a sum of gathers, this becomes one vectorised loop. A reduction over a
+        # gather is nine times slower.
+        terms = [tf.gather(table, word) for word in tf.unstack(batch.columns[block], axis=1)]
+        if batch.values is not None:
+            values = tf.split(batch.values[block], CHUNK, axis=1)
+            terms = [term * value for term, value in zip(terms, values, strict=True)]
+        return tf.tensor_scatter_nd_add(sums, batch.owners[block, :, None], tf.add_n(terms))
+
+    return loop(batch.start, batch.end, add_block, tf.tile(bias[None], [batch_size, 1]))
+
+
+def update_first_layer(
+    optimizer: str,
+    variables: Sequence[Tensor],
+    batch: Batch,
+    delta: Tensor,
+    learning_rate: Tensor,
+    step: Tensor,
+) -> None:
+    """Update the table and its slots, in place, by the gradient `rows.T @ delta`."""
+
+    def add_block(block: Tensor, gradient: Tensor) -> Tensor:
+        deltas = tf.gather(delta, batch.owners[block])
+
+        def add_entry(entry: Tensor, gradient: Tensor) -> Tensor:
+            terms = deltas
+            if batch.values is not None:
+                terms *= batch.values[block, :, entry, None]
+            return tf.tensor_scatter_nd_add(gradient, batch.columns[block, :, entry, None], terms)
+
+        return loop(0, CHUNK, add_entry, gradient)
+
+    gradient = loop(batch.start, batch.end, add_block, tf.zeros_like(variables[0]))
+    update(optimizer, variables, gradient, learning_rate, step)
+
+
+def update(
+    optimizer: str,
+    variables: Sequence[Tensor],
+    gradient: Tensor,
+    learning_rate: Tensor,
+    step: Tensor,
+) -> None:
+    """Take one step on the first variable. The others are its slots."""
+    weights, *slots = (variable.read_value() for variable in variables)
+    weights, slots = OPTIMIZERS[optimizer].update(weights, gradient, slots, learning_rate, step)
+    for variable, value in zip(variables, [weights, *slots], strict=True):
+        variable.assign(value, read_value=False)
+
+
+def cross_entropy(
+    logits: Tensor, labels: Tensor, class_weights: Tensor, offsets: Tensor
+) -> tuple[Tensor, Tensor]:
+    """The gradient of the mean loss by the logits; and the summed loss, and the number right.
+
+    A label of -1 marks a row that only fills the batch up. As in Keras, the weighted losses are
+    divided by the number of rows, and the accuracy is not weighted.
+    """
+    real = tf.cast(labels >= 0, tf.float32)
+    weights = real * tf.gather(class_weights, labels)
+    truth = tf.one_hot(labels, tf.shape(logits)[1])
+    logits += offsets
+    logits -= tf.reduce_max(logits, axis=1, keepdims=True)
+    powers = tf.exp(logits)
+    sums = tf.reduce_sum(powers, axis=1)
+    losses = weights * (tf.math.log(sums) - tf.reduce_sum(truth * logits, axis=1))
+    right = tf.equal(tf.argmax(logits, axis=1, output_type=tf.int32), labels)
+    delta = (powers / sums[:, None] - truth) * (weights / tf.reduce_sum(real))[:, None]
+    return delta, tf.reduce_sum([losses, tf.cast(right, tf.float32)], axis=1)
