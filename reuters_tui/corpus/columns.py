@@ -112,17 +112,16 @@ def _guess_text(table: Table, keys: dict[int, str], values: dict[int, Values]) -
 
 
 def _guess_label(table: Table, values: dict[int, Values], texts: Sequence[int]) -> int | None:
-    filled = [column for column, seen in values.items() if seen.counts]
+    filled = [column for column, seen in values.items() if seen.counts and not seen.dates]
     if texts and len(filled) == 1:
         return filled[0]
     # In a file that is sorted by label, the sample may show only one.
     least = 1 if len(table.sample) >= SAMPLE_ROWS // 2 else 2
     candidates = [
         column
-        for column, seen in values.items()
-        if seen.categorical
+        for column in filled
+        if (seen := values[column]).categorical
         and len(seen.counts) >= least
         and seen.mean_length <= LONGEST_GUESSED_LABEL
-        and not seen.dates
     ]
     return candidates[0] if len(candidates) == 1 else None

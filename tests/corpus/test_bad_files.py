@@ -50,7 +50,7 @@ BAD = {
     "number.jsonl": (RECORD + "true\n", "line 2: this is not a record"),
     "deep.json": ("[" * 100_000, "nested too deeply"),
     "text.xlsx": (GOOD, "not a workbook"),
-    "stray.xlsx": (workbook([("text", "label")], "XFD1048576"), "reaches to XFD1048576"),
+    "stray.xlsx": (workbook([("text", "label")], "XFD1048576"), "row 1,048,576 and column 16,384"),
     "long.csv": (f"{GOOD}{LONG},a\n", "line 22: .* longer than 1,000,000"),
     "long.tsv": (f"{GOOD}{LONG},a\n".replace(",", "\t"), "line 22: .* longer than 1,000,000"),
     "long.jsonl": (RECORD + RECORD.replace("a b c", LONG), "line 2: .* longer than 1,000,000"),

@@ -43,6 +43,7 @@ LAYOUTS = {
     "pandas's index": lambda rows: [("", *HEADER), *((i, *row) for i, row in enumerate(rows))],
     "title": lambda rows: [("Tickets",), (), HEADER, *rows],
     "familiar word as title": lambda rows: [("Comments", ""), HEADER, *rows],
+    "familiar title only": lambda rows: [("Comments",), UNFAMILIAR, *rows],
     "title with a comma": lambda rows: [("Tickets", " March"), HEADER, *rows],
     "title and no header": lambda rows: [("Tickets", ""), ("", ""), *rows],
     "details above": lambda rows: [("Exported", "Monday"), ("By", "Kim"), (), UNFAMILIAR, *rows],
@@ -127,6 +128,7 @@ def test_a_workbook_is_read_from_its_longest_sheet(tickets, tmp_path, clean):
     sheet = book.create_sheet("Tickets")
     for row in [(), ("March",), (), HEADER, *tickets, ("no label",)]:
         sheet.append([None, *row])
+    sheet["XFD1048576"].number_format = "0.0"  # formatted, but with no value
     book.save(tmp_path / "tickets.xlsx")
     corpus = read_corpus(tmp_path / "tickets.xlsx")
     assert (corpus.fingerprint, corpus.reading["sheet"]) == (clean.fingerprint, "Tickets")

@@ -16,6 +16,7 @@ from reuters_tui.errors import InputError
 
 # Ties go to the first: texts hold commas far more often than tabs.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
+_QUOTED = re.compile(r'"[^"]*"')
 _EXCEL_HINT = re.compile(r'"?sep=([\t;|,])"?\s*', re.IGNORECASE)
 
 
@@ -61,22 +62,22 @@ def _separator(head: list[str], known: Collection[str], *, cautious: bool) -> st
     scores = {}
     for separator in SEPARATORS:
         rows = [cells for cells in _sample(head, separator) if any(map(str.strip, cells))]
-        widths = Counter(len(cells) for cells in rows if len(cells) > 1)
-        if not widths:
+        parted = [cells for cells in rows if len(cells) > 1]
+        if not parted:
             continue
-        count = max(widths.values())
-        share = count / len(rows)
-        first = next(cells for cells in rows if len(cells) > 1)
-        named = any(name_key(cell) in known for cell in first)
+        alike = max(Counter(map(len, parted)).values())
+        share = alike / len(rows)
+        named = any(name_key(cell) in known for cell in parted[0])
+        # Prose has a space after a comma, and a table seldom has.
+        spaced = sum(f"{separator} " in _QUOTED.sub("", line) for line in head)
+        tight = separator == "\t" or spaced * 2 < alike
+        regular = tight and alike == len(parted) >= 3
         if len(rows[0]) == 1 and name_key(rows[0][0]) in known and not named:
-            continue  # the header of a single column, whose texts hold this separator
-        if cautious:
-            # Prose has a space after a comma, and a table has none.
-            tight = (
-                sum(f"{separator} " in re.sub(r'"[^"]*"', "", line) for line in head) * 2 < count
+            plausible = regular and share > 0.9  # or else that is the header of a single column
+        elif cautious:
+            plausible = (regular and share == 1) or (
+                named and (tight or alike > 1) and share >= 0.5
             )
-            even = share == 1 and count >= 3 and (tight or separator == "\t")
-            plausible = even or (named and (tight or count >= 2) and share >= 0.5)
         else:
             plausible = named or share >= 0.5
         if plausible:

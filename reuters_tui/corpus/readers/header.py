@@ -16,6 +16,8 @@ def find_top(first: list[Row], expected: Collection[str]) -> tuple[int, bool]:
     header = top.familiar_header()
     if header is None:
         header = top.unfamiliar_header()
+    if header is None and top.starts_with_sparse_header():
+        header = 0
     return (top.title_rows(), False) if header is None else (header, True)
 
 
@@ -32,10 +34,10 @@ class _Top:
 
     def familiar_header(self) -> int | None:
         """The row with the most names that were asked for or are common for texts and labels."""
-        known = {row: self._known_names(row) for row in [0, *self.full]}
-        best = max(known, key=lambda row: (known[row], row in self.full, -row))
+        known = {row: self._known_names(row) for row in self.full}
+        best = max(known, key=lambda row: (known[row], -row))
         # Below full rows, one familiar word is weak evidence: it may be a label, like "topic".
-        needed = 1 if best <= self.full[0] or self._after_gap(best) else 2
+        needed = 1 if best == self.full[0] or self._after_gap(best) else 2
         return best if known[best] >= needed else None
 
     def unfamiliar_header(self) -> int | None:
@@ -48,6 +50,10 @@ class _Top:
             if header is None or self._after_gap(row) or self._names_numbers(row):
                 header = row
         return header
+
+    def starts_with_sparse_header(self) -> bool:
+        """As `,text` does, which pandas writes above its index and one column."""
+        return len(self.rows[0]) == len(self.rows[self.full[0]]) and self._known_names(0) > 0
 
     def title_rows(self) -> int:
         """Without a header, only a gap or a lack of separators tells a title from a sparse row."""

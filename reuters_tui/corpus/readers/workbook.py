@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from reuters_tui.corpus.cleaning import clean_label
 from reuters_tui.corpus.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES
@@ -14,7 +14,9 @@ from reuters_tui.corpus.readers.table import EMPTY, Origin, Table, cell_text
 from reuters_tui.errors import InputError
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_LAST_CELL = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,7})"')
+_BLOCK_BYTES = 2**20
+_STATED_END = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,7})"')
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^<>/]*><(?!/)')
 
 
 def read_workbook(path: Path, name: str, expected: Collection[str]) -> Table:
@@ -72,12 +74,28 @@ def _check_size(path: Path, origin: Origin) -> None:
         for member in archive.namelist():
             if member.startswith("xl/worksheets/") and member.endswith(".xml"):
                 with archive.open(member) as sheet:
-                    last = _LAST_CELL.search(sheet.read(4096))
-                if last and _column_number(last[1]) * int(last[2]) > MAX_SHEET_CELLS:
+                    columns, rows = _extent(sheet)
+                if columns * rows > MAX_SHEET_CELLS:
                     raise origin.error(
-                        f"a sheet reaches to {last[1].decode()}{int(last[2])}, which is more than "
-                        f"{MAX_SHEET_CELLS:,} cells. Delete stray cells, or use CSV."
+                        f"a sheet has values as far as row {rows:,} and column {columns:,}: more "
+                        f"than {MAX_SHEET_CELLS:,} cells. Delete stray cells, or use CSV."
                     )
+
+
+def _extent(sheet: IO[bytes]) -> tuple[int, int]:
+    """The last column and row. The stated ones count cells that are only formatted, too."""
+    block = sheet.read(_BLOCK_BYTES)
+    if stated := _STATED_END.search(block):
+        columns, rows = _column_number(stated[1]), int(stated[2])
+        if columns * rows <= MAX_SHEET_CELLS:
+            return columns, rows
+    letters, rows, tail = {b"A"}, 0, b""
+    while block:
+        if cells := _FILLED_CELL.findall(tail + block):
+            letters.update(column for column, _ in cells)
+            rows = max(rows, int(cells[-1][1]))
+        tail, block = block[-100:], sheet.read(_BLOCK_BYTES)
+    return max(map(_column_number, letters)), rows
 
 
 def _column_number(letters: bytes) -> int:
