@@ -67,7 +67,7 @@ def detail(results: Results, corpus_id: int, name: str) -> Any:
 def training_rows(results: Results, corpus_id: int) -> dict[str, int]:
     """Each label's name and its rows in the training part, in the order of the label numbers."""
     query = "SELECT name, training_rows FROM labels WHERE corpus_id = ? ORDER BY label"
-    return {name: rows for name, rows in results.execute(query, [corpus_id])}
+    return dict(map(tuple, results.execute(query, [corpus_id])))
 
 
 def documents(results: Results, corpus_id: int, part: str) -> Documents:

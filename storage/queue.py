@@ -65,9 +65,10 @@ def add(
         if not known:
             return int(
                 results.value(
-                    "INSERT INTO fits (identity, corpus_id, config, scope, work, priority, status)"
-                    " VALUES (?, ?, ?, ?, ?, ?, 'queued') RETURNING id",
-                    [identity, corpus_id, config, scope, work, priority],
+                    "INSERT INTO fits (identity, corpus_id, config, scope, work, priority, status,"
+                    " seed, split_seed) VALUES (?, ?, ?, ?, ?, ?, 'queued',"
+                    " json_extract(?, '$.seed'), json_extract(?, '$.split_seed')) RETURNING id",
+                    [identity, corpus_id, config, scope, work, priority, config, config],
                 )
             )
         fit_id, status = known[0]
@@ -183,4 +184,4 @@ def move_to_front(results: Results, fit_ids: Iterable[int], phase_ids: Sequence[
 def counts(results: Results) -> dict[str, int]:
     """The rows of fit_results, by status."""
     rows = results.execute(f"SELECT {PLAN_STATUS}, count(*) FROM {PLANS} GROUP BY 1")
-    return {status.value: 0 for status in Status} | {status: count for status, count in rows}
+    return {status.value: 0 for status in Status} | dict(map(tuple, rows))

@@ -43,7 +43,7 @@ class Results:
             raise StorageError(f"The folder {self.path.parent} does not exist. Create it first.")
         if not create and not self.path.exists():
             raise StorageError(
-                f"There is no results file at {self.path}. Run a study first, or name one with --db."
+                f"There is no results file at {self.path}. Run a study, or name one with --db."
             )
         has_log = Path(f"{self.path}-wal").exists()
         if has_log and self.path.exists():
@@ -141,7 +141,9 @@ class Results:
         """Add a row inside a transaction, and return its id."""
         return int(self.database.table(table).insert(values).last_rowid or 0)
 
-    def insert_many(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    def insert_many(
+        self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]
+    ) -> None:
         # Many times faster than insert_all, which counts for a fit's predictions.
         marks = ", ".join("?" * len(columns))
         self.connection.executemany(

@@ -23,7 +23,7 @@ TABLES = {
     "studies": """(
         id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, identity TEXT NOT NULL,
         corpus_id INTEGER NOT NULL REFERENCES corpora, corpus TEXT NOT NULL,
-        definition TEXT NOT NULL, queued_at REAL NOT NULL)""",
+        metric TEXT NOT NULL, definition TEXT NOT NULL, queued_at REAL NOT NULL)""",
     "phases": """(
         id INTEGER PRIMARY KEY, study_id INTEGER NOT NULL REFERENCES studies,
         position INTEGER NOT NULL, name TEXT NOT NULL, state TEXT NOT NULL,
@@ -39,6 +39,7 @@ TABLES = {
     "fits": """(
         id INTEGER PRIMARY KEY, identity TEXT NOT NULL UNIQUE,
         corpus_id INTEGER NOT NULL REFERENCES corpora, config TEXT NOT NULL, scope TEXT NOT NULL,
+        seed INTEGER, split_seed INTEGER,
         status TEXT NOT NULL, priority INTEGER NOT NULL DEFAULT 0, work REAL NOT NULL DEFAULT 0,
         deaths INTEGER NOT NULL DEFAULT 0, starts INTEGER NOT NULL DEFAULT 0,
         started_at REAL, finished_at REAL, activity TEXT, progress REAL,

@@ -74,7 +74,13 @@ def study(results: Results, study_id: int) -> StoredStudy:
 
 
 def add_study(
-    results: Results, name: str, identity: str, corpus_id: int, corpus: str, definition: str
+    results: Results,
+    name: str,
+    identity: str,
+    corpus_id: int,
+    corpus: str,
+    metric: str,
+    definition: str,
 ) -> StoredStudy:
     """Store a study under its name, or the first of name-2, name-3, ... that is free."""
     taken = {row[0] for row in results.execute("SELECT name FROM studies")}
@@ -85,6 +91,7 @@ def add_study(
         identity=identity,
         corpus_id=corpus_id,
         corpus=corpus,
+        metric=metric,
         definition=definition,
         queued_at=time.time(),
     )
@@ -130,9 +137,16 @@ def change_phase(results: Results, phase_id: int, **values: Any) -> None:
 
 def reopen_phase(results: Results, phase_id: int, *, skip_failed: bool) -> None:
     """Forget a phase's conclusion, so that the worker draws it again."""
-    cleared = dict.fromkeys(("winner", "winner_settings", "winner_epochs", "winner_score", "finding"))
+    cleared = dict.fromkeys(
+        ("winner", "winner_settings", "winner_epochs", "winner_score", "finding")
+    )
     change_phase(
-        results, phase_id, state=PhaseState.PLANNED, skip_failed=skip_failed, overridden=0, **cleared
+        results,
+        phase_id,
+        state=PhaseState.PLANNED,
+        skip_failed=skip_failed,
+        overridden=0,
+        **cleared,
     )
     results.execute(
         "UPDATE plans SET (difference, low, high, method, verdict, against)"
@@ -153,17 +167,12 @@ def set_plans(
 
 
 def plans(results: Results, phase_id: int) -> list[Plan]:
-    metric = results.value(
-        "SELECT json_extract(definition, '$.metric') FROM studies"
-        " WHERE id = (SELECT study_id FROM phases WHERE id = ?)",
-        [phase_id],
-    )
     rows = results.execute(
         f"SELECT p.id, p.value, p.variation, {PLAN_STATUS}, p.settings, p.difference, p.low,"
         f" p.high, p.method, p.verdict, i.method, i.low, i.high, f.work, {FIT_COLUMNS} FROM {PLANS}"
-        " LEFT JOIN intervals i ON i.fit_id = f.id AND i.metric = ? AND i.position = 0"
+        " LEFT JOIN intervals i ON i.fit_id = f.id AND i.metric = s.metric AND i.position = 0"
         " WHERE p.phase_id = ? ORDER BY p.id",
-        [metric, phase_id],
+        [phase_id],
     )
     own = len(Plan._fields) - 1
     return [Plan._make((*row[:own], Fit(*row[own:]) if row[own] else None)) for row in rows]
@@ -220,3 +229,8 @@ def summaries(results: Results, view: str, phase: StoredPhase) -> list[Record]:
         [phase.study_id, phase.name],
     )
     return [dict(row) for row in rows]
+
+
+def fit_results(results: Results, stored: StoredStudy) -> list[Record]:
+    rows = results.execute("SELECT * FROM fit_results WHERE study = ?", [stored.name])
+    return [dict(row) | {"config": json.loads(row["config"] or "null")} for row in rows]

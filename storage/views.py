@@ -7,7 +7,6 @@ PLANS = """plans p JOIN phases ph ON ph.id = p.phase_id JOIN studies s ON s.id =
     LEFT JOIN fits f ON f.id = p.fit_id"""
 _PHASE = "JOIN phases ph ON ph.id = x.phase_id JOIN studies s ON s.id = ph.study_id"
 _FIT = "JOIN fits f ON f.id = x.fit_id"
-_METRIC = "json_extract(s.definition, '$.metric') AS metric"
 
 
 def _name(column: str, corpus: str = "f.corpus_id") -> str:
@@ -17,8 +16,7 @@ def _name(column: str, corpus: str = "f.corpus_id") -> str:
 VIEWS = {
     "fit_results": f"""
         SELECT p.fit_id, s.name AS study, s.corpus, ph.name AS phase, {PLAN_STATUS} AS status,
-            f.config, json_extract(f.config, '$.seed') AS seed,
-            json_extract(f.config, '$.split_seed') AS split_seed, p.evaluated_on, f.epoch,
+            f.config, f.seed, f.split_seed, p.evaluated_on, f.epoch,
             f.accuracy, f.macro_f1, f.balanced_accuracy, f.train_accuracy, f.seconds,
             p.value, p.variation, coalesce(p.value = ph.winner, 0) AS winner,
             1 - f.accuracy AS error_rate, f.train_accuracy - f.accuracy AS gap,
@@ -53,16 +51,16 @@ VIEWS = {
         SELECT fit_id, name AS floor, accuracy, macro_f1, balanced_accuracy FROM floors""",
     "view_results": f"""
         SELECT x.fit_id, x.view, {_name("label")} AS label, x.f1 FROM view_scores x {_FIT}""",
-    "phase_results": f"""
-        SELECT s.name AS study, s.corpus, ph.name AS phase, ph.position, ph.state, {_METRIC},
+    "phase_results": """
+        SELECT s.name AS study, s.corpus, ph.name AS phase, ph.position, ph.state, s.metric,
             ph.winner, ph.winner_score, ph.overridden, ph.finding
         FROM phases ph JOIN studies s ON s.id = ph.study_id""",
     "comparison_results": f"""
         SELECT x.fit_id, s.name AS study, ph.name AS phase, x.value, x.against AS against_fit_id,
-            {_METRIC}, x.difference, x.low, x.high, x.method, x.verdict, 'sampled rows' AS noise
+            s.metric, x.difference, x.low, x.high, x.method, x.verdict, 'sampled rows' AS noise
         FROM plans x {_PHASE} WHERE x.method IS NOT NULL""",
     "repeat_results": f"""
-        SELECT s.name AS study, ph.name AS phase, x.value, x.noise, {_METRIC}, x.count, x.mean,
+        SELECT s.name AS study, ph.name AS phase, x.value, x.noise, s.metric, x.count, x.mean,
             x.deviation, x.lowest, x.highest, x.difference, x.low, x.high, x.method, x.verdict
         FROM repeats x {_PHASE}""",
     "diagnosis_results": f"""

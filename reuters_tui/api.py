@@ -1,0 +1,99 @@
+"""Running a study from Python."""
+
+import logging
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reuters_tui.errors import InputError, WorkFailed
+from reuters_tui.study.files import PathLike, adapt, for_any_corpus, load_study
+from reuters_tui.study.phase_tables import ending, final_fit
+from reuters_tui.worker.client import Keeper
+from reuters_tui.worker.following import follow, hold_up, launch, prepare_run
+from storage import control, studies
+from storage.errors import StorageError, WriteFailed
+from storage.results import Results
+
+if TYPE_CHECKING:
+    from reuters_tui.training.tagger import Tagger
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class StudyResult:
+    name: str  # as stored, which may be name-2
+    db: Path
+    summary: str  # the lines that `run` ends with
+    findings: dict[str, str]  # by phase
+    final_fit: int | None  # the test fit, or else the last winner
+    fits: list[dict[str, Any]] = field(repr=False)  # the study's rows of fit_results
+
+    def model(self, fit_id: int | None = None) -> "Tagger":
+        """The final fit's model, or another fit's."""
+        from reuters_tui.worker.taggers import chosen_fit, tagger_of
+
+        with Results(self.db) as results:
+            fit = chosen_fit(results, fit_id or self.final_fit)
+            return tagger_of(results, fit, log.warning, log.debug)
+
+
+def run_study(
+    study: PathLike,
+    db: PathLike = "results.db",
+    *,
+    corpus: PathLike | None = None,
+    test: PathLike | None = None,
+    text: str | Sequence[str] = (),
+    label: str | None = None,
+    texts: Iterable[Any] | None = None,
+    labels: Iterable[Any] | None = None,
+    test_texts: Iterable[Any] | None = None,
+    test_labels: Iterable[Any] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    skip_failed: bool = False,
+) -> StudyResult:
+    """Queue every phase of a built-in study or a study file, and wait for the last.
+
+    The arguments are those of `reuters-tui run`, with `settings` for --set. `texts` and `labels`
+    take the place of a corpus file. Raises InputError for bad input, with nothing queued, and
+    WorkFailed if a fit holds the study up.
+    """
+    columns = [text] if isinstance(text, str) else text
+    definition, given = load_study(study), None
+    if any(rows is not None for rows in (texts, labels, test_texts, test_labels)):
+        from reuters_tui.corpus.own import corpus_from_texts
+
+        if texts is None or labels is None or corpus or test:
+            raise InputError("Give either a corpus, or both texts and labels.")
+        given = corpus_from_texts(texts, labels, test_texts=test_texts, test_labels=test_labels)
+        definition = for_any_corpus(definition)
+    definition = adapt(
+        definition, corpus=corpus, test=test, text=columns, label=label, settings=settings
+    )
+    keeper = Keeper(scheduler)
+    try:
+        prepared = prepare_run(definition, Path(db), keeper, workers, given)
+        with Results(db, create=True) as results:
+            after = control.last_event_id(results)
+            stored = launch(results, prepared, keeper, workers)
+            (last,) = deque(follow(results, stored.id, keeper, after, skip_failed=skip_failed), 1)
+            if reason := hold_up(results, last.phases):
+                raise WorkFailed(reason)
+            fit = final_fit(results, last.phases)
+            return StudyResult(
+                stored.name,
+                results.path,
+                "\n".join(ending(results, stored, definition, fit)) if fit else "",
+                {entry.phase.name: entry.detail for entry in last.phases},
+                fit.id if fit else None,
+                studies.fit_results(results, stored),
+            )
+    except WriteFailed as error:
+        raise WorkFailed(str(error)) from None
+    except StorageError as error:
+        raise InputError(str(error)) from None

@@ -1,0 +1,57 @@
+"""A study's findings and tables, as `run` and `findings` print them."""
+
+from dataclasses import replace
+
+from reuters_tui.cli.printing import console, show, show_table
+from reuters_tui.study import fit_tables, phase_tables
+from reuters_tui.study.definition import stored_definition
+from reuters_tui.study.progress import study_progress
+from reuters_tui.study.table import Table
+from storage import studies
+from storage.results import Results
+from storage.studies import StoredStudy
+
+SCORES = ("macro F1", "accuracy", "balanced", "error rate", "low", "high", "gap", "epoch")
+COMPARISON = ("difference", "from", "to", "verdict")
+WIDE_ENOUGH = 120  # for the scores and the comparison in one table
+
+
+def show_findings(results: Results, stored: StoredStudy) -> None:
+    study = stored_definition(stored.definition)
+    progress = study_progress(results, stored.id)
+    show(f"{stored.name} on {stored.corpus}", "bold")
+    for entry in progress:
+        show()
+        show(f"{entry.phase.name} ({entry.state})", "bold underline")
+        show(entry.detail)
+        if entry.row and entry.done:
+            plans = studies.plans(results, entry.row.id)
+            if entry.phase.kind in ("vary", "test"):
+                _show_fits(
+                    phase_tables.fits_table(study, entry.phase, entry.row, plans),
+                    entry.done < entry.total,
+                )
+            for table in phase_tables.summary_tables(results, study, entry.row, plans):
+                show_table(_narrowed(table))
+    if fit := phase_tables.final_fit(results, progress):
+        show_table(fit_tables.intervals_table(results, fit))
+        show_table(fit_tables.floors_table(results, fit))
+        if (views := fit_tables.views_table(results, fit)).rows:
+            show_table(views)
+        show()
+        show("Result", "bold underline")
+        show("\n".join(phase_tables.ending(results, stored, study, fit)))
+
+
+def _show_fits(table: Table, is_unfinished: bool) -> None:
+    names = ("fit", "value", *["status"] * is_unfinished)
+    if console().width >= WIDE_ENOUGH or len(table.rows) == 1:
+        show_table(table.only(*names, *SCORES, *COMPARISON), titled=False)
+    else:
+        show_table(replace(table.only(*names, *SCORES), note=""), titled=False)
+        show_table(table.only("fit", "value", *COMPARISON), titled=False)
+
+
+def _narrowed(table: Table) -> Table:
+    left_out = () if console().width >= WIDE_ENOUGH else ("remedy", "lowest", "highest", "fits")
+    return table.only(*(column.name for column in table.columns if column.name not in left_out))

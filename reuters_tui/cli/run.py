@@ -1,0 +1,108 @@
+"""The `run` command."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from reuters_tui.cli.options import DEFAULT_DB, Db, LabelColumn, Scheduler, TestFile, TextColumns
+from reuters_tui.cli.printing import progress_bars, tell
+from reuters_tui.errors import InputError, WorkFailed
+from storage import control, studies
+from storage.results import Results
+
+if TYPE_CHECKING:
+    from reuters_tui.study.queueing import Prepared
+
+INTERRUPTED = 130
+
+
+def run(
+    study: Annotated[str, typer.Argument(help="A built-in study (see `studies`) or a TOML file.")],
+    corpus: Annotated[
+        str | None,
+        typer.Option(
+            "--corpus", metavar="FILE", help="Your own file or folder, or a built-in corpus."
+        ),
+    ] = None,
+    test: TestFile = None,
+    text: TextColumns = None,
+    label: LabelColumn = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="FIELD=VALUE", help="Change a field of the study's base."),
+    ] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Fits at once. Default: one for each core."),
+    ] = None,
+    scheduler: Scheduler = None,
+    detach: Annotated[bool, typer.Option("--detach", help="Queue it and return.")] = False,
+    skip_failed: Annotated[
+        bool, typer.Option("--skip-failed", help="Go on without failed and cancelled fits.")
+    ] = False,
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Queue every phase of a study, show its progress and print its findings."""
+    from reuters_tui.cli.findings import show_findings
+    from reuters_tui.cli.watching import watch
+    from reuters_tui.study import steering
+    from reuters_tui.study.files import adapt, load_study
+    from reuters_tui.worker.client import Keeper
+    from reuters_tui.worker.following import follow, hold_up, launch, prepare_run
+
+    changes = dict(map(_setting, settings or []))
+    definition = adapt(
+        load_study(study), corpus=corpus, test=test, text=text or (), label=label, settings=changes
+    )
+    keeper = Keeper(scheduler)
+    with progress_bars() as progress:
+        prepared = prepare_run(definition, db, keeper, workers, progress=progress)
+    with Results(db, create=True, on_wait=tell) as results:
+        after = control.last_event_id(results)
+        stored = launch(results, prepared, keeper, workers)
+        _introduce(prepared, stored, db)
+        if detach:
+            if skip_failed:
+                steering.skip_failed(
+                    results, steering.select(results, study=stored.name, everything=True)
+                )
+                keeper.tend(results)
+            tell("The work goes on in the background. `reuters-tui status` shows how far it is.")
+            return
+        try:
+            phases = watch(follow(results, stored.id, keeper, after, skip_failed=skip_failed))
+        except KeyboardInterrupt:
+            tell("The work goes on in the background. `reuters-tui stop` ends it.")
+            raise typer.Exit(INTERRUPTED) from None
+        show_findings(results, stored)
+        if reason := hold_up(results, phases):
+            raise WorkFailed(reason)
+
+
+def _setting(assignment: str) -> tuple[str, Any]:
+    from reuters_tui.config.values import parse_value
+
+    name, equals, value = assignment.partition("=")
+    if not equals:
+        raise InputError(f"--set {assignment}: give a field and a value, as in --set dropout=0.1.")
+    return name.strip(), parse_value(name.strip(), value)
+
+
+def _introduce(prepared: "Prepared", stored: studies.StoredStudy, db: Path) -> None:
+    corpus = prepared.corpus
+    kind = "the generated corpus" if corpus.generated else "the corpus"
+    tell(
+        f"Study {stored.name} on {kind} {stored.corpus}: {corpus.training.scorable:,} training and "
+        f"{len(corpus.test):,} test rows in {len(corpus.label_names):,} classes. "
+        f"Results go to {db}."
+    )
+    if stored.name != prepared.study.name:
+        tell(f"{db} has a {prepared.study.name} with another corpus or definition, which is kept.")
+    if corpus.keeps_repeats_together:  # the user's own; `inspect` tells the built-in ones' faults
+        from reuters_tui.corpus.audit import audit
+
+        for warning in audit(corpus).warnings():
+            tell(warning)
+    for name, reason in prepared.left_out.items():
+        tell(f'Phase "{name}": {reason}')

@@ -1,0 +1,99 @@
+"""The commands that put a trained model to use."""
+
+import csv
+import io
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, cast
+
+import typer
+
+from reuters_tui.cli.options import DEFAULT_DB, Db, FitId, TextColumns
+from reuters_tui.cli.printing import tell
+from reuters_tui.errors import InputError
+from reuters_tui.study.table import spreadsheet_text
+from reuters_tui.study.wording import printable
+from storage.results import Results
+
+if TYPE_CHECKING:
+    from reuters_tui.training.tagger import Tagger
+
+PROGRESS_SECONDS = 5
+
+
+def predict(
+    file: Annotated[str, typer.Argument(help="The texts to tag; - is standard input.")] = "-",
+    text: TextColumns = None,
+    fit: FitId = None,
+    model: Annotated[
+        Path | None, typer.Option("--model", metavar="FOLDER", help="An exported model.")
+    ] = None,
+    top: Annotated[int, typer.Option(min=1, metavar="K", help="Give the K likeliest labels.")] = 1,
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Tag texts. Prints CSV: the input's columns, then predicted_label and confidence."""
+    from reuters_tui.corpus.records import open_records
+    from reuters_tui.training.tagger import TEXTS_AT_ONCE, load_model
+
+    if model and fit is not None:
+        raise InputError("Give either --fit or --model, not both.")
+    if file == "-" and sys.stdin.isatty():
+        tell("Type one text on each line, then Ctrl-D.")
+    tagger = load_model(model) if model else _stored_tagger(db, fit)
+    top = min(top, len(tagger.labels))
+    suffixes = ["", *(f"_{rank}" for rank in range(2, top + 1))]
+    added = [f"{name}{suffix}" for suffix in suffixes for name in ("predicted_label", "confidence")]
+    source = sys.stdin.buffer if file == "-" else Path(file)
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", newline="")
+    with open_records(source, text or (), trained_on=tagger.manifest.text_columns) as records:
+        _write(
+            [[*(f"input_{name}" if name in added else name for name in records.columns), *added]]
+        )
+        while batch := list(islice(records, TEXTS_AT_ONCE)):
+            answers = tagger.top([text for _, text in batch], top)
+            _write(
+                [*cells, *(cell for name, chance in answer for cell in (name, f"{chance:.6f}"))]
+                for (cells, _), answer in zip(batch, answers, strict=True)
+            )
+
+
+def _write(rows: Iterable[Sequence[str]]) -> None:
+    if sys.stdout.isatty():
+        rows = ([printable(cell) for cell in row] for row in rows)
+    csv.writer(sys.stdout).writerows(map(spreadsheet_text, row) for row in rows)
+    sys.stdout.flush()
+
+
+def export(
+    folder: Annotated[Path, typer.Argument(help="A new or empty folder.")],
+    fit: FitId = None,
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Write a trained model to a folder, with its vocabulary, labels, config and scores."""
+    from reuters_tui.training.tagger import check_export_folder
+
+    check_export_folder(folder)
+    _stored_tagger(db, fit).save(folder)
+    tell(f"Wrote {folder}. Use it with `reuters-tui predict FILE --model {folder}`.")
+
+
+def _stored_tagger(db: Path, fit_id: int | None) -> "Tagger":
+    from reuters_tui.config.values import describe
+    from reuters_tui.worker.taggers import chosen_fit, tagger_of
+
+    told_at = time.monotonic()
+
+    def tell_now_and_then(activity: str) -> None:
+        nonlocal told_at
+        if time.monotonic() - told_at > PROGRESS_SECONDS:
+            told_at = time.monotonic()
+            tell(activity)
+
+    with Results(db, on_wait=tell) as results:
+        fit = chosen_fit(results, fit_id)
+        tagger = tagger_of(results, fit, tell, tell_now_and_then)
+    tell(f"Using fit {fit.id} of {tagger.manifest.corpus['name']}: {describe(tagger.config)}.")
+    return tagger

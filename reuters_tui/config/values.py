@@ -1,0 +1,159 @@
+"""Config values as users type and read them, and what to say when one is wrong."""
+
+import json
+import tomllib
+from collections.abc import Callable, Iterable, Mapping
+from difflib import get_close_matches
+from functools import cache
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from reuters_tui.config.config import MODELS, Config
+from reuters_tui.errors import InputError
+
+Settings = dict[str, Any]  # config fields as a study gives them; those left out have defaults
+
+FILE_FIELDS = tuple(
+    name
+    for name, info in Config.model_fields.items()
+    if isinstance(info.json_schema_extra, dict) and info.json_schema_extra["names_file"]
+)
+
+
+def map_file_fields(value: Any, change: Callable[[str, str], Any], field: str = "") -> Any:
+    """A copy of a config's or a study's table, with each field that names a file changed."""
+    if isinstance(value, dict):
+        fields = {"values": value.get("factor", "")}
+        return {
+            key: item if key == "taxonomy" else map_file_fields(item, change, fields.get(key, key))
+            for key, item in value.items()
+        }
+    if isinstance(value, list):
+        return [map_file_fields(item, change, field) for item in value]
+    return change(field, value) if field in FILE_FIELDS and isinstance(value, str) else value
+
+
+def make_config(settings: Mapping[str, Any]) -> Config:
+    """A validated config. Strict, so that `epochs = true` is a mistake and not one epoch."""
+    members = settings.get("members")
+    if isinstance(members, list | tuple) and settings.get("model") == "ensemble":
+        for number, member in enumerate(members, 1):
+            if isinstance(member, dict) and "members" not in member:
+                try:
+                    make_config({**settings, "model": "dense", "members": [], **member})
+                except InputError as error:
+                    raise InputError(f"member {number}: {error}") from None
+    try:
+        return Config.model_validate_json(json.dumps(settings, default=str), strict=True)
+    except ValidationError as error:
+        raise InputError(problem(error.errors()[0], Config, settings)) from None
+    except ValueError as error:  # from json, for an integer of thousands of digits
+        raise InputError(f"a value cannot be read: {error}. Use an ordinary number.") from None
+
+
+def problem(error: ErrorDetails, model: type[BaseModel], given: Mapping[str, Any]) -> str:
+    """One of pydantic's errors for `model`, as a cause and a remedy."""
+    if error["type"] == "value_error":
+        return f"{error['ctx']['error']}."
+    if not error["loc"]:
+        return "a value cannot be read. Use plain numbers, text, lists and tables."
+    name = str(error["loc"][0])
+    fields = _schema(model)
+    if name not in fields:
+        return unknown(name, "a config field" if model is Config else "a key here", fields)
+    if error["type"] == "missing":
+        return f"{name} is missing. Add it, as {allowed(name, model)}."
+    shown = json.dumps(given.get(name), default=str, ensure_ascii=False)[:80]
+    meaning = fields[name].get("description", "")
+    if meaning.startswith(("a ", "an ")) and len(meaning) < 20:
+        return f"{shown} is not {meaning}. Use {allowed(name, model)}."
+    return f"{name} cannot be {shown}. Use {allowed(name, model)}."
+
+
+def unknown(name: str, kind: str, known: Iterable[str]) -> str:
+    names = list(known)
+    if nearest := get_close_matches(name.lower(), names, n=1):
+        return f'"{name}" is not {kind}. Did you mean "{nearest[0]}"?'
+    return f'"{name}" is not {kind}. Use one of: {", ".join(names) or "(there is none)"}.'
+
+
+@cache
+def _schema(model: type[BaseModel]) -> dict[str, Any]:
+    return dict(model.model_json_schema()["properties"])
+
+
+def choices(name: str) -> list[Any]:
+    """The values of a config field that has only a few; otherwise none."""
+    schema = _schema(Config)[name]
+    if name == "model":
+        return list(MODELS)
+    return [False, True] if schema.get("type") == "boolean" else list(schema.get("enum", []))
+
+
+def allowed(name: str, model: type[BaseModel] = Config) -> str:
+    """What a field may hold, such as "a whole number from 1 to 20"."""
+    if model is Config and name == "model":
+        return _allowed({"enum": list(MODELS)})
+    return _allowed(_schema(model)[name])
+
+
+def _allowed(schema: Mapping[str, Any]) -> str:
+    if "anyOf" in schema:
+        return _allowed(schema["anyOf"][0])
+    if "enum" in schema:
+        return "one of: " + ", ".join(map(str, schema["enum"]))
+    kind = schema.get("type", "object")
+    if kind == "array":
+        most = f" of at most {schema['maxItems']:,} values" if "maxItems" in schema else ""
+        each = f", each {_allowed(schema['items'])}" if schema.get("items") else ""
+        return f"a list{most}{each}"
+    if kind not in ("integer", "number"):
+        return {"boolean": "true or false", "string": "text in quotes"}.get(kind, "a table")
+    bounds = {
+        "minimum": "from",
+        "exclusiveMinimum": "above",
+        "maximum": "up to",
+        "exclusiveMaximum": "up to, but not including,",
+    }
+    limits = [f"{words} {schema[key]:,}" for key, words in bounds.items() if key in schema]
+    return " ".join(["a whole number" if kind == "integer" else "a number", *limits])
+
+
+def parse_value(name: str, text: str) -> Any:
+    """A field's value as typed on a command line or in a form: TOML, with quotes optional."""
+    if name not in Config.model_fields:
+        raise InputError(unknown(name, "a config field", Config.model_fields))
+    text = text.strip()
+    if name == "hidden" and not text.startswith("["):
+        text = f"[{text.replace('-', ',') if text != 'none' else ''}]"
+    if _schema(Config)[name].get("type") == "string" and not text.startswith(('"', "'")):
+        return text
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        return text  # make_config then names what the field allows
+
+
+def value_text(value: Any) -> str:
+    """A value as tables show it: 128-64 for [128, 64]."""
+    if isinstance(value, list | tuple) and all(isinstance(item, int) for item in value):
+        return "-".join(map(str, value)) or "none"
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    if isinstance(value, str):
+        return value or "none"
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def describe(config: Config) -> str:
+    """A config in a line: its model, and the fields that are not at their defaults."""
+    table = config.table(defaults=False)
+    model = table.pop("model")
+    if config.uses("hidden"):
+        table.pop("hidden", None)
+        model += f" {value_text(config.hidden)}"
+    if table.pop("members", None):
+        model += f" of ({'; '.join(describe(leaf) for leaf in config.leaves())})"
+    return ", ".join([model, *(f"{name} {value_text(value)}" for name, value in table.items())])

@@ -1,0 +1,80 @@
+"""All that is checked on the corpus and on this machine before a study is queued."""
+
+from collections.abc import Collection
+
+from reuters_tui.config import Config
+from reuters_tui.config.protocol import SplitFields
+from reuters_tui.corpus.corpus import Corpus
+from reuters_tui.corpus.downloads import Progress
+from reuters_tui.corpus.splits import split
+from reuters_tui.corpus.taxonomy import check_taxonomy
+from reuters_tui.errors import InputError
+from reuters_tui.study.corpora import corpus_size
+from reuters_tui.study.definition import Phase, Study
+from reuters_tui.study.demands import check_memory
+from reuters_tui.study.expansion import sample_configs
+
+
+def check_study(
+    study: Study, corpus: Corpus, wanted: Collection[str], progress: Progress | None = None
+) -> dict[str, str]:
+    """Refuse what cannot run, and fetch what the `wanted` phases need.
+
+    Returns the phases that are left out for want of an extra, each with the reason.
+    """
+    left_out: dict[str, str] = {}
+    size = corpus_size(corpus)
+    seen: set[object] = set()
+    for name, configs in sample_configs(study, study.name).items():
+        phase = study.phase(name)
+        if reason := _missing_extra(phase):
+            left_out[name] = f"Left out. {reason}"
+            continue
+        try:
+            for config in configs:
+                check_memory(config, size)
+                check_taxonomy(config, corpus.label_names)
+                _check_rows(phase, config, corpus, seen)
+                if name in wanted:
+                    _fetch_files(config, progress, seen, encoders=not left_out)
+        except InputError as error:
+            raise type(error)(f'{study.name}, phase "{name}": {error}') from None
+    return left_out
+
+
+def _missing_extra(phase: Phase) -> str | None:
+    for changes in phase.variants().values():
+        if any(table.get("encoder") for table in (changes, *changes.get("members", ()))):
+            from reuters_tui.features.encoder import missing_extra
+
+            return missing_extra()
+    return None
+
+
+def _check_rows(phase: Phase, config: Config, corpus: Corpus, seen: set[object]) -> None:
+    if phase.splits and not config.folds and (corpus.validation or config.validation_first):
+        raise InputError("the validation rows are fixed, so there are no splits. Use seeds alone.")
+    if phase.kind == "test" and not corpus.test:
+        raise InputError("the corpus has no test rows. Add more rows, or --test FILE.")
+    if phase.kind == "diagnose":
+        config = config.changed(folds=phase.folds, fold=phase.folds - 1)
+    protocol = tuple(getattr(config, name) for name in SplitFields.model_fields)
+    if protocol not in seen:
+        seen.add(protocol)
+        split(corpus, config)
+
+
+def _fetch_files(
+    config: Config, progress: Progress | None, seen: set[object], *, encoders: bool
+) -> None:
+    for leaf in config.leaves():
+        if leaf.uses("vectors") and ("vectors", leaf.vectors) not in seen:
+            from reuters_tui.corpus.vectors import locate_vectors
+
+            seen.add(("vectors", leaf.vectors))
+            locate_vectors(leaf.vectors, progress)
+        if encoders and leaf.uses("encoder") and leaf.encoder and leaf.encoder not in seen:
+            from reuters_tui.features.encoder import check_encoder
+
+            seen.add(leaf.encoder)
+            check_encoder(leaf.encoder)

@@ -1,0 +1,156 @@
+"""Each phase's finding, in a sentence or two worked out from its scores."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+from reuters_tui.study.definition import Phase
+from reuters_tui.study.wording import METRIC_NAMES, WITHIN_NOISE, counted, interval_text
+from storage import fits
+from storage.fits import Fit
+from storage.results import Results
+
+if TYPE_CHECKING:
+    from reuters_tui.stats.comparison import Difference
+
+ROW_NOISE = "the noise of sampled rows"
+
+
+def vary(
+    phase: Phase,
+    metric: str,
+    scores: Mapping[str, float],
+    winner: str,
+    best: str,
+    differences: Mapping[str, "Difference"],
+) -> str:
+    if len(scores) == 1:
+        return f"{_named(phase, winner)} scores {METRIC_NAMES[metric]} {scores[winner]:.3f}."
+    lead = _lead(_named(phase, winner), METRIC_NAMES[metric], scores, winner, best, phase.decides)
+    others = len(scores) - 1
+    beaten = sum(difference.high < 0 for difference in differences.values())
+    if not differences:
+        noise = "The fits were scored on different rows, so they cannot be paired"
+    elif others == 1:
+        ((value, found),) = differences.items()
+        span = interval_text(found.low, found.high, found.method, signed=True)
+        judged = "beyond" if found.real else "within"
+        noise = f"{value} differs by {found.difference:+.3f} ({span}), {judged} {ROW_NOISE}"
+    elif beaten:
+        which = "all" if beaten == others else f"{beaten} of the"
+        noise = f"It beats {which} {others} others by more than {ROW_NOISE}"
+    else:
+        noise = f"Its lead over each of the {others} others is within {ROW_NOISE}"
+    return f"{lead}{_trend(phase, scores)}. {noise}."
+
+
+def _named(phase: Phase, value: str) -> str:
+    return f"{phase.factor} {value}" if phase.factor not in ("", "hidden", "model") else value
+
+
+def _lead(
+    name: str, measure: str, scores: Mapping[str, float], winner: str, best: str, decides: bool
+) -> str:
+    if winner != best:
+        return (
+            f"{name} was chosen by the user, with {measure} {scores[winner]:.3f} "
+            f"against {scores[best]:.3f} for {best}"
+        )
+    return f"{name} {'wins' if decides else 'leads'} with {measure} {scores[winner]:.3f}"
+
+
+def _trend(phase: Phase, scores: Mapping[str, float]) -> str:
+    """How the score moves along a factor that has an order."""
+    variants = phase.variants()
+    levels = {value: variants[value].get(phase.factor) for value in scores}
+    if len(scores) > 2 and all(type(level) in (int, float) for level in levels.values()):
+        if phase.factor in ("seed", "split_seed"):
+            return f"; chance alone moves it from {min(scores.values()):.3f}"
+        order = sorted(scores, key=lambda value: float(levels[value] or 0))
+        curve = [scores[value] for value in order]
+        steps = [after - before for before, after in pairwise(curve)]
+        ends = f"{curve[0]:.3f} at {order[0]} to {curve[-1]:.3f} at {order[-1]}"
+        if all(step < 0 for step in steps) or all(step > 0 for step in steps):
+            return f"; the score {'rises' if steps[0] > 0 else 'falls'} at every step, from {ends}"
+        peak = curve.index(max(curve))
+        shape = "by way of that peak" if 0 < peak < len(curve) - 1 else "unevenly"
+        return f"; the score goes {shape} from {ends}"
+    if len(scores) > 2:
+        worst = min(scores, key=scores.__getitem__)
+        return f"; the lowest is {worst} with {scores[worst]:.3f}"
+    return ""
+
+
+def repeat(
+    metric: str,
+    means: Mapping[str, float],
+    winner: str,
+    best: str,
+    records: Sequence[Mapping[str, Any]],
+) -> str:
+    finding = _lead(winner, f"mean {METRIC_NAMES[metric]}", means, winner, best, True)
+    spreads = [
+        f"{record['deviation']:.3f} over {record['noise']}"
+        for record in records
+        if record["value"] == winner and record["deviation"] is not None
+    ]
+    finding += f"; its standard deviation is {' and '.join(spreads)}." if spreads else "."
+    if len(means) == 1:
+        return finding
+    second = max((value for value in means if value != winner), key=means.__getitem__)
+    verdicts = [
+        ("within" if record["verdict"] == WITHIN_NOISE else "beyond")
+        + f" the noise of {record['noise']}"
+        + ("" if record["verdict"] != "better" else f" (where {second} is the better)")
+        for record in records
+        if record["value"] == second and "verdict" in record
+    ]
+    gap = f"The gap of {abs(means[winner] - means[second]):.3f} to {second}"
+    judged = f"is {' and '.join(verdicts)}" if verdicts else "needs more repeats to be judged"
+    return f"{finding} {gap} {judged}."
+
+
+def closing(results: Results, fit: Fit, metric: str, name: str = "") -> str:
+    """The three metrics together, and the classes that the model never names."""
+    headline = next(
+        row
+        for row in fits.intervals(results, fit.id)
+        if row["metric"] == metric and row["headline"]
+    )
+    span = interval_text(headline["low"], headline["high"], headline["method"])
+    figures = [
+        f"{words} {fit.score(key):.3f}" + (f" ({span})" if key == metric else "")
+        for key, words in METRIC_NAMES.items()
+    ]
+    if metric == "accuracy":
+        figures.insert(2, f"error rate {1 - fit.score(metric):.3f}")
+    classes = fits.classes(results, fit.id)
+    never = sum(not row["predicted"] for row in classes)
+    sentence = (
+        f"On {fit.evaluated_on}{f', {name}' if name else ''}: {', '.join(figures)}; "
+        f"{never or 'none'} of the {len(classes)} classes "
+        f"{'is' if never <= 1 else 'are'} never predicted."
+    )
+    repeated = (fit.scored_rows or 0) - (fit.unseen_rows or 0)
+    if repeated and fit.unseen_rows:
+        sentence += (
+            f" Without the {counted(repeated, 'row')} also in training: macro F1 "
+            f"{fit.unseen_macro_f1:.3f}, accuracy {fit.unseen_accuracy:.3f}."
+        )
+    return sentence
+
+
+def test_range(metric: str, scores: Sequence[float]) -> str:
+    return (
+        f"Over the {len(scores)} configs {METRIC_NAMES[metric]} runs from {min(scores):.3f} to "
+        f"{max(scores):.3f}; no winner is picked on test."
+    )
+
+
+def diagnosis(verdicts: Sequence[str], classes: int) -> str:
+    if not verdicts:
+        return f"None of the {classes} classes is weak out of fold."
+    counts = ", ".join(f"{name} ({count})" for name, count in Counter(verdicts).most_common())
+    verb = "is" if len(verdicts) == 1 else "are"
+    return f"{len(verdicts)} of the {classes} classes {verb} weak out of fold: {counts}."

@@ -1,0 +1,150 @@
+"""One fit, as a pure function of a corpus and a config."""
+
+import hashlib
+import json
+import platform
+import sys
+import time
+from dataclasses import astuple
+from typing import Any, cast
+
+import numpy as np
+
+from reuters_tui.config import Config
+from reuters_tui.config.values import make_config
+from reuters_tui.corpus.corpus import Corpus, Labels, Rows
+from reuters_tui.corpus.splits import repeated_rows, split, whole_training
+from reuters_tui.models import build
+from reuters_tui.models.interface import Classifier, Epoch, FitFailed, Floats, Lesson, Monitor
+from reuters_tui.stats.metrics import metric_values
+from reuters_tui.stats.scoring import class_scores, score
+from reuters_tui.training.job import Job, Outcome
+from reuters_tui.version import TRAINING_VERSION, VERSION
+
+LIBRARIES = ("tensorflow", "numpy", "scipy", "sklearn", "onnxruntime")
+PROBABILITIES_AT_ONCE = 2**24  # bounds the memory of scoring many rows in many classes
+
+
+class _Recorder(Monitor):
+    """Keeps what belongs in the outcome, and passes everything on."""
+
+    def __init__(self, listener: Monitor) -> None:
+        self.listener = listener
+        self.epochs: list[Epoch] = []
+        self.notes: dict[str, None] = {}
+
+    def epoch(self, epoch: Epoch) -> None:
+        self.epochs.append(epoch)
+        self.listener.epoch(epoch)
+
+    def step(self, activity: str, done: int, total: int) -> None:
+        self.listener.step(activity, done, total)
+
+    def note(self, text: str) -> None:
+        self.notes[text] = None
+
+
+def run_fit(corpus: Corpus, job: Job, monitor: Monitor) -> Outcome:
+    started = time.perf_counter()
+    config = make_config(json.loads(job.config))
+    lesson, scored = _lesson(corpus, config, job.scope)
+    recorder = _Recorder(monitor)
+    classifier, epochs = build.train(lesson, recorder)
+
+    predicted, confidence = _predict(classifier, scored, lesson.label_count)
+    training = lesson.training
+    if training.part.trained_only:
+        training = training.take(training.positions < training.part.scorable)
+    fitted, _ = _predict(classifier, training, lesson.label_count)
+    scores = score(scored.labels, predicted, training.labels, lesson.label_count)
+    part = next(name for name, part in corpus.parts.items() if part is scored.part)
+    columns = (scored.positions, scored.labels, predicted, confidence.astype(np.float64).round(6))
+    details = {
+        "epochs": [tuple(epoch) for epoch in recorder.epochs],
+        "predictions": list(zip(*(column.tolist() for column in columns), strict=True)),
+        "classes": [astuple(row) for row in scores.classes if row.support],
+        "intervals": [
+            (metric, position, found.method, found.low, found.high, found.level, found.resamples)
+            for metric, intervals in scores.intervals.items()
+            for position, found in enumerate(intervals)
+        ],
+        "floors": [astuple(floor) for floor in scores.floors],
+        "view_scores": _view_scores(classifier, lesson, scored),
+    }
+    files = dict(classifier.files()) if job.keeps_model else {}
+    summary = {
+        **scores.metrics,
+        **_unseen(scored, lesson.training, predicted),
+        "train_accuracy": float(np.mean(fitted == training.labels)),
+        "epoch": next(filter(None, epochs), None),
+        "member_epochs": json.dumps(epochs),
+        "part": part,
+        "rows_key": hashlib.sha256(part.encode() + scored.key).hexdigest()[:32],
+        "scored_rows": len(scored),
+        "training_rows": len(training),
+        "notes": " ".join(recorder.notes) or None,
+        "versions": json.dumps(_versions()),
+        "seconds": time.perf_counter() - started,
+    }
+    return Outcome(summary, details, files)
+
+
+def _lesson(corpus: Corpus, config: Config, scope: str) -> tuple[Lesson, Rows]:
+    """What the model may learn from, which never holds the test part, and the rows to score."""
+    if scope == "test":
+        training, validation = whole_training(corpus, config), None
+    else:
+        training, validation = split(corpus, config)
+    lesson = Lesson(config, corpus.label_names, training, validation, corpus.word_ranks)
+    return lesson, validation if scope == "validation" and validation else corpus.test.rows()
+
+
+def _predict(classifier: Classifier, rows: Rows, label_count: int) -> tuple[Labels, Floats]:
+    size = max(PROBABILITIES_AT_ONCE // label_count, 1)
+    labels, confidences = [], []
+    for start in range(0, len(rows), size):
+        piece = (
+            rows.take(np.arange(start, min(start + size, len(rows)))) if len(rows) > size else rows
+        )
+        probabilities = classifier.probabilities(piece)
+        if not np.isfinite(probabilities).all():
+            raise FitFailed(
+                "Training diverged: the model's probabilities are not numbers. "
+                "Use a lower learning_rate."
+            )
+        labels.append(probabilities.argmax(axis=1).astype(np.int32))
+        confidences.append(probabilities.max(axis=1))
+    return np.concatenate(labels), np.concatenate(confidences)
+
+
+def _unseen(scored: Rows, training: Rows, predicted: Labels) -> dict[str, Any]:
+    """The scores without the rows whose text the model was trained on."""
+    unseen = ~repeated_rows(scored, training)
+    values = metric_values(scored.labels[unseen], predicted[unseen]) if unseen.any() else {}
+    return {
+        "unseen_rows": int(unseen.sum()),
+        "unseen_accuracy": values.get("accuracy"),
+        "unseen_macro_f1": values.get("macro_f1"),
+    }
+
+
+def _view_scores(
+    classifier: Classifier, lesson: Lesson, scored: Rows
+) -> list[tuple[int, int, float]]:
+    if not hasattr(classifier, "view_vectors"):
+        return []
+    from reuters_tui.models.mvn_views import view_predictions
+
+    views = view_predictions(cast(Any, classifier), lesson.training, scored)
+    return [
+        (view, row.label, row.f1)
+        for view, predicted in enumerate(views, 1)
+        for row in class_scores(scored.labels, predicted)
+        if row.support
+    ]
+
+
+def _versions() -> dict[str, Any]:
+    loaded = {name: sys.modules[name].__version__ for name in LIBRARIES if name in sys.modules}
+    own = {"reuters-tui": VERSION, "training": TRAINING_VERSION}
+    return own | {"python": platform.python_version()} | loaded

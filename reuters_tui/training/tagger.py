@@ -1,0 +1,138 @@
+"""A trained model with its labels, as used on new text, and the folder that it is exported to."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, ValidationError
+
+from reuters_tui.config.values import make_config
+from reuters_tui.corpus.corpus import Rows
+from reuters_tui.errors import InputError
+from reuters_tui.models import build
+from reuters_tui.models.interface import Floats
+
+MANIFEST = "tagger.json"
+FORMAT = 1
+TEXTS_AT_ONCE = 2000
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    config: dict[str, Any]
+    labels: list[str]  # in the order of the model's outputs
+    text_columns: list[str]  # those of the file that it was trained on
+    corpus: dict[str, Any]
+    scores: dict[str, Any]
+    versions: dict[str, Any]
+    files: list[str]
+
+
+class Tagger:
+    """Tags texts. `labels` names the columns of `probabilities`."""
+
+    def __init__(self, manifest: Manifest, files: Mapping[str, bytes]) -> None:
+        for name in files:
+            _check_name(name)
+        self.manifest, self._files = manifest, files
+        self.labels = manifest.labels
+        self.config = make_config(manifest.config)
+        try:
+            self.classifier = build.load(self.config, len(self.labels), files)
+        except InputError:
+            raise
+        except Exception as error:  # each format's reader has errors of its own
+            raise InputError(
+                f"The model's files are damaged ({type(error).__name__}: {error}). Export it again."
+            ) from error
+
+    def probabilities(self, texts: Iterable[str]) -> Floats:
+        """A row for each text and a column for each label."""
+        return np.vstack([np.empty((0, len(self.labels)), np.float32), *self._batches(texts)])
+
+    def predict(self, texts: Iterable[str]) -> list[str]:
+        """The likeliest label of each text."""
+        batches = self._batches(texts)
+        return [self.labels[label] for batch in batches for label in batch.argmax(axis=1).tolist()]
+
+    def top(self, texts: Iterable[str], count: int) -> list[list[tuple[str, float]]]:
+        """The likeliest labels of each text, with their probabilities."""
+        found = []
+        for batch in self._batches(texts):
+            best = np.argsort(-batch, axis=1, kind="stable")[:, :count]
+            chances = np.take_along_axis(batch, best, axis=1).tolist()
+            for labels, row in zip(best.tolist(), chances, strict=True):
+                found.append([(self.labels[n], p) for n, p in zip(labels, row, strict=True)])
+        return found
+
+    def _batches(self, texts: Iterable[str]) -> Iterator[Floats]:
+        if isinstance(texts, str):
+            raise InputError('Give a list of texts, not one text: predict(["…"]).')
+        remaining = iter(texts)
+        while batch := list(islice(remaining, TEXTS_AT_ONCE)):
+            for text in batch:
+                if not isinstance(text, str):
+                    raise InputError(f'{text!r} is not a text. Give strings, and "" for no text.')
+            yield self.classifier.probabilities(Rows.of_texts(batch))
+
+    def save(self, folder: Path) -> None:
+        """Write the folder whole or not at all."""
+        check_export_folder(folder)
+        folder = folder.resolve()
+        files = {**self._files, MANIFEST: self.manifest.model_dump_json(indent=2).encode()}
+        try:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            scratch = Path(tempfile.mkdtemp(dir=folder.parent, prefix=f".{folder.name}-"))
+            try:
+                for name, content in files.items():
+                    (scratch / "model" / name).parent.mkdir(parents=True, exist_ok=True)
+                    (scratch / "model" / name).write_bytes(content)
+                (scratch / "model").replace(folder)
+            finally:
+                shutil.rmtree(scratch)
+        except OSError as error:
+            raise InputError(
+                f"{folder} cannot be written: {error.strerror}. Name another."
+            ) from None
+
+
+def check_export_folder(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} is in use, and was left as it is. Name a new or empty folder.")
+
+
+def load_model(folder: str | os.PathLike[str]) -> Tagger:
+    """Reads the folder as data: nothing in it is run."""
+    path = Path(folder).expanduser()
+    try:
+        content = (path / MANIFEST).read_bytes()
+        if _Format.model_validate_json(content).format > FORMAT:
+            raise InputError(f"{path} comes from a newer release. Upgrade reuters-tui.")
+        manifest = Manifest.model_validate_json(content)
+        files = {name: (path / _check_name(name)).read_bytes() for name in manifest.files}
+    except (OSError, ValidationError) as error:
+        fault = (
+            f"{error.filename}: {error.strerror}"
+            if isinstance(error, OSError)
+            else f"its {MANIFEST} is damaged"
+        )
+        raise InputError(
+            f"{path} is not a whole exported model ({fault}). Make one with `reuters-tui export`."
+        ) from None
+    return Tagger(manifest, files)
+
+
+class _Format(BaseModel):
+    format: int
+
+
+def _check_name(name: str) -> str:
+    path = PurePosixPath(name)
+    if path.is_absolute() or ".." in path.parts or "\0" in name:
+        raise InputError(f"The model names a file outside its folder ({name!r}), so it is refused.")
+    return name
