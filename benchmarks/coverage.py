@@ -9,11 +9,12 @@ from benchmarks.simulated import BALANCED, FIVE, FIVE_TINY, REUTERS, TWO, popula
 from reuters_tui.stats.calibrated import calibrated_bounds
 from reuters_tui.stats.confusion import confusion
 from reuters_tui.stats.intervals import HEADLINE, intervals
-from reuters_tui.stats.metrics import LEVEL, metric_values
+from reuters_tui.stats.metrics import LEVEL, METRICS, metric_values
 
 SEED = 2246
 LEAST_COVERAGE = 0.92
 MOST_WIDTH = 1.3
+SIZES = {"drawn": False, "fixed": True}
 # Class sizes, recall of the rarest and of the commonest class, and classes never found.
 CASES = {
     "Reuters, weak": (REUTERS, 0.15, 0.9, 0),
@@ -22,6 +23,11 @@ CASES = {
     "46 balanced, 920 rows": (BALANCED, 0.5, 0.9, 0),
     "two classes, 400 rows": (TWO, 0.7, 0.9, 0),
     "five uneven, 300 rows": (FIVE, 0.5, 0.9, 0),
+}
+HARD_CASES = {
+    "five uneven, the last of 3 rows and never found": (FIVE_TINY, 0.5, 0.9, 1),
+    "two classes, one of 20 rows and seldom found": ((180, 20), 0.03, 0.97, 0),
+    "400 classes of 6 rows": ((6,) * 400, 0.4, 0.85, 0),
 }
 FAMILIES = {
     "Reuters": REUTERS,
@@ -63,12 +69,11 @@ def named_cases(options):
     for number, (name, (sizes, rare, common, never_found)) in enumerate(CASES.items()):
         random = np.random.default_rng([SEED, number])
         classifier = population(sizes, rare, common, random, never_found)
-        for fixed in (False, True):
+        for kind, fixed in SIZES.items():
             coverage, width = measure(classifier, fixed, all_methods, options, random)
             headline, *bootstraps = (f"{share:.1%}" for share in coverage)
             truth = f"{classifier.truth(options.metric):.3f}"
             verdict = "met" if meets_target(coverage[0], width[0]) else "MISSED"
-            kind = "fixed" if fixed else "drawn"
             rows.append([name, kind, truth, headline, f"{width[0]:.2f}", *bootstraps, verdict])
     print_table(f"Coverage of {options.metric}, {options.sets:,} generated test sets a row", rows)
 
@@ -88,14 +93,26 @@ def random_classifiers(options):
     print_table(f"{HEADLINE} over random classifiers: median (lowest to highest)", rows)
 
 
+def hard_cases(options):
+    rows = [["case", "sizes", "coverage", "width"]]
+    random = np.random.default_rng([SEED, len(CASES) + 1])
+    for name, (sizes, rare, common, never_found) in HARD_CASES.items():
+        classifier = population(sizes, rare, common, random, never_found)
+        for kind, fixed in SIZES.items():
+            (coverage,), (width,) = measure(classifier, fixed, headline_only, options, random)
+            rows.append([name, kind, f"{coverage:.1%}", f"{width:.2f}"])
+    print_table(f"{HEADLINE} in hard cases, which have no target", rows)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sets", type=int, default=1000, help="test sets for each case")
     parser.add_argument("--classifiers", type=int, default=20, help="random ones for each family")
-    parser.add_argument("--metric", default="macro_f1")
+    parser.add_argument("--metric", default="macro_f1", choices=METRICS)
     options = parser.parse_args()
     named_cases(options)
     random_classifiers(options)
+    hard_cases(options)
 
 
 if __name__ == "__main__":

@@ -68,12 +68,12 @@ def _signatures(counts: Tally, errors: Cells) -> Numbers:
 def _refine(signatures: Numbers, errors: Cells) -> Numbers:
     """Mix in the classes that each is confused with, until that tells no more of them apart."""
     sent, received = _scramble(errors.rows), _scramble(-errors.rows)
-    distinct = 0
-    while distinct < (distinct := np.count_nonzero(np.diff(np.sort(signatures))) + 1):
+    before = -1
+    while (distinct := int(np.count_nonzero(np.diff(np.sort(signatures))))) > before:
         mixed = _scramble(signatures)
         np.add.at(mixed, errors.true, _scramble(signatures[errors.predicted] + sent))
         np.add.at(mixed, errors.predicted, _scramble(signatures[errors.true] + received))
-        signatures = mixed
+        signatures, before = mixed, distinct
     return signatures
 
 
@@ -82,4 +82,4 @@ def _scramble(numbers: Numbers) -> Numbers:
     bits: Numbers = numbers.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> 27)) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> 31)
+    return np.asarray(bits ^ (bits >> 31))
