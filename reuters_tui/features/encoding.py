@@ -31,7 +31,7 @@ class Encoding:
 
     @cached_property
     def width(self) -> int:
-        vectors = self._sentence_vectors(Rows.of_texts(["width"]))
+        vectors = self._sentence_vectors(Rows.of_texts([]))
         return sum(section.width for section in self.sections) + int(vectors.shape[1])
 
     def matrix(self, rows: Rows) -> csr_array:
@@ -82,7 +82,7 @@ def fit_encoding(
         WeightedNgrams(config, learn_vocabulary(terms, size, rows, step))
         for terms, size in _vocabulary_sizes(config).items()
     )
-    if config.encoding == "tfidf" and config.relevance:
+    if config.encoding == "tfidf" and config.relevance and len(rows):
         sections = tuple(_scaled_by_relevance(section, rows, step) for section in sections)
     return Encoding(config, sections, step)
 

@@ -24,31 +24,41 @@ ENOUGH_HELD_OUT, MOST_HELD_OUT = 500, 3000
 def train(lesson: Lesson, monitor: Monitor) -> Trained:
     """Train without a fold of the training rows, calibrate on that fold, then go on with all."""
     config = lesson.config
-    encoding = fit_encoding(config, lesson.training, lesson.word_ranks, monitor.step)
     classes = np.unique(lesson.training.labels)
     class_weights = _of_classes(lesson.class_weights, classes, default=1)
     _, firsts, repeats = np.unique(lesson.training.positions, return_index=True, return_counts=True)
     rows = lesson.training.take(firsts)
-    folds = [
-        _batches(encoding, rows.take(fold), repeats[fold].astype(np.float32), classes)
-        for fold in _folds(rows, config.seed)
-    ]
+    folds = _folds(rows, config.seed)
+
+    def encode(teachers: Rows) -> tuple[Encoding, list[list[Batch]]]:
+        encoding = fit_encoding(config, teachers, lesson.word_ranks, monitor.step)
+        return encoding, [_batches(encoding, rows.take(f), repeats[f], classes) for f in folds]
 
     def tell(done: int) -> None:
         monitor.step("training", done, PASSES)
 
+    # Features weighted by relevance know the labels, so they too must do without the fold.
+    tfidf = config.encoding == "tfidf"
+    knows_labels = tfidf and config.relevance > 0
     scores: list[Floats] = []
     truth: list[NDArray[np.intp]] = []
-    for held_out in folds:
-        taught = [batch for fold in folds if fold is not held_out for batch in fold]
+    for held, fold in enumerate(folds):
+        if knows_labels:
+            encoding, batches = encode(rows.take(np.delete(np.arange(len(rows)), fold)))
+        elif not held:
+            encoding, batches = encode(lesson.training)
         machines = Machines(encoding.width, config.cost, class_weights, config.seed)
-        machines.train(taught, ROUGH_TOLERANCE, ROUGH_PASSES, tell)
-        scores += _scores(machines, taught, held_out, unit_length=config.encoding == "tfidf")
-        truth += [batch.classes for batch in held_out]
+        machines.train(_without(batches, held), ROUGH_TOLERANCE, ROUGH_PASSES, tell)
+        scores += _scores(machines, _without(batches, held), batches[held], unit_length=tfidf)
+        truth += [batch.classes for batch in batches[held]]
         if sum(map(len, truth)) >= ENOUGH_HELD_OUT:
             break
-    machines.train(list(chain(*folds)), TOLERANCE, PASSES, tell)
-    del folds, taught, held_out
+    if knows_labels:
+        batches.clear()
+        encoding, batches = encode(lesson.training)
+        machines = Machines(encoding.width, config.cost, class_weights, config.seed)
+    machines.train(list(chain(*batches)), TOLERANCE, PASSES, tell)
+    batches.clear()
     return Trained(
         LinearClassifier(
             encoding,
@@ -60,6 +70,10 @@ def train(lesson: Lesson, monitor: Monitor) -> Trained:
             _of_classes(lesson.logit_offsets, classes, default=0),
         )
     )
+
+
+def _without(batches: list[list[Batch]], fold: int) -> list[Batch]:
+    return list(chain(*batches[:fold], *batches[fold + 1 :]))
 
 
 def _of_classes(values: Floats | None, classes: Labels, default: float) -> Floats:
@@ -80,14 +94,16 @@ def _folds(rows: Rows, seed: int) -> list[NDArray[np.intp]]:
     return [order[folds[order] == fold] for fold in range(FOLDS)]
 
 
-def _batches(encoding: Encoding, rows: Rows, repeats: Floats, classes: Labels) -> list[Batch]:
+def _batches(
+    encoding: Encoding, rows: Rows, repeats: NDArray[np.intp], classes: Labels
+) -> list[Batch]:
     targets = np.searchsorted(classes, rows.labels)
     batches, done = [], 0
     for matrix in encoding.matrices(rows):
         for start in range(0, matrix.shape[0], BATCH_ROWS):
             piece = matrix[start : start + BATCH_ROWS]
             span = slice(done, done + piece.shape[0])
-            batches.append(Batch.of(piece, targets[span], repeats[span]))
+            batches.append(Batch.of(piece, targets[span], repeats[span].astype(np.float32)))
             done = span.stop
     return batches
 
