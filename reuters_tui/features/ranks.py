@@ -27,7 +27,7 @@ class RankedWords:
         return FIRST_WORD + len(self.names)
 
     def matrix(self, rows: Rows) -> csr_array:
-        held = remember(rows.part, (self._key, rows.key), lambda: self._held(rows))
+        held = remember(rows.part, ("ids", self._key, rows.key), lambda: self._held(rows))
         return csr_array(
             (
                 np.ones(len(held.values), np.float32),
@@ -42,7 +42,7 @@ class RankedWords:
         return "\n".join(self.names)
 
     def _held(self, rows: Rows) -> Ragged:
-        table = remember(rows.part, self._key, lambda: self._token_ids(rows.part))
+        table = remember(rows.part, ("token ids", self._key), lambda: self._token_ids(rows.part))
         ids = tally(tokens_of(rows.part).texts.take(rows.positions), table).terms
         return Ragged.of_lengths(np.insert(ids.values, ids.bounds[:-1], START), ids.lengths + 1)
 

@@ -56,10 +56,10 @@ class Vocabulary:
 
         def count() -> Tally:
             ngrams = self.terms.ngrams(rows.part)
-            table = remember(rows.part, self._key, lambda: self._look_up(ngrams))
+            table = remember(rows.part, ("columns", self._key), lambda: self._look_up(ngrams))
             return tally(ngrams.texts.take(rows.positions, self.terms.max_tokens), table)
 
-        return remember(rows.part, (self._key, rows.key), count)
+        return remember(rows.part, ("tally", self._key, rows.key), count)
 
     @cached_property
     def _key(self) -> tuple[Terms, bytes]:
@@ -80,7 +80,8 @@ def learn_vocabulary(terms: Terms, size: int, rows: Rows, step: Step | None) -> 
     rows = Rows(rows.part, np.unique(rows.positions))
 
     def learn() -> Vocabulary:
-        holders = remember(rows.part, (terms, rows.key), lambda: _holders(terms, rows, step))
+        key = ("holders", terms, rows.key)
+        holders = remember(rows.part, key, lambda: _holders(terms, rows, step))
         seen = np.flatnonzero(holders)
         kept = seen[np.argsort(-holders[seen], kind="stable")[:size]]
         idf = np.log((1 + len(rows)) / (1 + holders[kept])) + 1
@@ -89,10 +90,10 @@ def learn_vocabulary(terms: Terms, size: int, rows: Rows, step: Step | None) -> 
         # This part's n-grams need no looking up by name.
         columns = np.full(len(holders), -1, np.int32)
         columns[kept] = np.arange(len(kept))
-        remember(rows.part, vocabulary._key, lambda: _token_columns(ngrams, columns))
+        remember(rows.part, ("columns", vocabulary._key), lambda: _token_columns(ngrams, columns))
         return vocabulary
 
-    return remember(rows.part, (terms, size, rows.key), learn)
+    return remember(rows.part, ("vocabulary", terms, size, rows.key), learn)
 
 
 def _holders(terms: Terms, rows: Rows, step: Step | None) -> Integers:
