@@ -160,7 +160,9 @@ def _repeat(ended: Ended) -> str:
             both = scores(contender, noise, shared), scores(value, noise, shared)
             difference = None
             if contender != value and noise == "seed":
-                difference = repeats.seed_difference(*both, pairs=pairs)
+                # Where no seed changes a score, as for a linear model, seeds can judge nothing.
+                if any(len(set(side)) > 1 for side in both):
+                    difference = repeats.seed_difference(*both, pairs=pairs)
             elif contender != value:
                 rows = fit.scored_rows or 1, fit.training_rows or 1
                 difference = repeats.split_difference(*both, *rows, pairs=pairs)

@@ -91,7 +91,7 @@ def kept_corpus(results: Results, corpus_id: int) -> Corpus:
         test=part("test"),
         validation=part("validation") or None,
         word_ranks=tuple(corpora.detail(results, corpus_id, "word_ranks")),
-        keeps_repeats_together=corpora.detail(results, corpus_id, "keeps_repeats_together"),
+        keeps_repeats_together=bool(corpora.detail(results, corpus_id, "keeps_repeats_together")),
         generated=bool(stored.generated),
         reading=corpora.detail(results, corpus_id, "reading"),
     )

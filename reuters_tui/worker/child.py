@@ -68,7 +68,9 @@ class Child:
     def send(self, message: Any) -> None:
         assert self.process.stdin
         with suppress(RuntimeError):  # it has ended, which `hear` is told
-            self._writer.submit(_write, self.process.stdin, message)
+            sent = self._writer.submit(_write, self.process.stdin, message)
+            # Half a message would leave it waiting for ever.
+            sent.add_done_callback(lambda sent: sent.exception() and self.process.kill())
 
     def kill(self) -> None:
         self.process.kill()

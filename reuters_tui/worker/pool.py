@@ -64,15 +64,16 @@ class LocalPool:
         return child
 
     def submit(self, key: Hashable, corpus: "Corpus", job: Job) -> None:
+        fingerprint = corpus.fingerprint  # cached on it now, and not while a thread pickles it
         idle = [
             c for c, slot in self._slots.items() if slot.key is None and c.process.poll() is None
         ]
-        holding = [c for c in idle if self._slots[c].fingerprint == corpus.fingerprint]
+        holding = [c for c in idle if self._slots[c].fingerprint == fingerprint]
         child = (holding or idle or [self._spawn()])[0]
         if not holding:
             child.send(corpus)
         child.send(job)
-        self._slots[child] = _Slot(key, corpus.fingerprint)
+        self._slots[child] = _Slot(key, fingerprint)
 
     def cancel(self, key: Hashable) -> None:
         for child in [child for child, slot in self._slots.items() if slot.key == key]:
