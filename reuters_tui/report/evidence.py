@@ -1,0 +1,135 @@
+"""The body of a report: each phase's figures and tables, and a close look at the final fit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from reuters_tui.config.values import describe, make_config
+from reuters_tui.report import class_figures
+from reuters_tui.report.blocks import Block, Heading, Paragraph, shown
+from reuters_tui.report.factor_figure import factor_picture
+from reuters_tui.report.subject import PhaseSubject, Subject
+from reuters_tui.report.training_figures import MOST_CURVES, Curve, learning_picture, spread_picture
+from reuters_tui.study import fit_tables, phase_tables
+from reuters_tui.study.table import Table
+from reuters_tui.study.test_part import test_use_note
+from reuters_tui.study.wording import counted
+from storage import fits, studies
+from storage.fits import Fit
+from storage.results import Results
+
+MOST_CONFUSIONS = 10
+
+
+def phases_section(subject: Subject) -> Iterator[Block]:
+    if started := [phase for phase in subject.phases if phase.progress.done]:
+        yield Heading("Phase by phase", anchor="phases")
+        for phase in started:
+            yield from _phase(subject, phase)
+
+
+def _phase(subject: Subject, phase: PhaseSubject) -> Iterator[Block]:
+    results, study = subject.results, subject.study
+    definition, row = phase.progress.phase, phase.progress.row
+    assert row  # it has fits
+    yield Heading(phase.name, 3, phase.anchor)
+    if definition.question:
+        yield Paragraph(definition.question, "question")
+    unfinished = (
+        f"No finding yet: {phase.progress.done:,} of {phase.progress.total:,} fits are done."
+    )
+    yield Paragraph(row.finding or unfinished, "finding")
+    if definition.kind == "test":
+        yield Paragraph(test_use_note(results, subject.stored.corpus_id))
+    elif definition.has_winner and not definition.decides:
+        yield Paragraph("This phase does not decide: its leader is not passed on.")
+
+    if definition.kind == "repeat":
+        yield spread_picture(_repeats(phase, study.metric), study.metric)
+    elif definition.kind == "diagnose":
+        if weak := studies.summaries(results, "diagnosis_results", row):
+            yield class_figures.diagnosis_picture(weak)
+    else:
+        yield from _varied(subject, phase)
+    for summary in phase_tables.summary_tables(results, study, row, phase.plans):
+        yield from shown(summary)
+
+    table = phase_tables.fits_table(study, definition, row, phase.plans)
+    if len(phase.done) == len(phase.plans):
+        table = table.only(*(column.name for column in table.columns if column.name != "status"))
+    yield from shown(table, folded=definition.kind in ("repeat", "diagnose"))
+
+
+def _varied(subject: Subject, phase: PhaseSubject) -> Iterator[Block]:
+    metric, done = subject.study.metric, phase.done
+    ranked = sorted(done, key=lambda pair: (pair[0].value != phase.winner, -pair[1].score(metric)))
+    if len(done) > 1:
+        floors = fits.floors(subject.results, ranked[0][1].id)
+        named = {floor["floor"].replace("_", " "): floor[metric] for floor in floors}
+        yield factor_picture(phase.progress.phase, metric, done, phase.winner, named)
+    leaders = [(plan.value, fit) for plan, fit in ranked[:MOST_CURVES]]
+    if curves := _curves(subject.results, leaders):
+        whose = "each value" if len(curves) == len(done) else f"{len(curves)} of the best values"
+        yield learning_picture(curves, metric, whose)
+
+
+def _curves(results: Results, named: Sequence[tuple[str, Fit]]) -> list[Curve]:
+    """Of those fits that were validated after each of several epochs."""
+    curves = (
+        Curve(name, fits.epochs(results, fit.id), fit.epoch)
+        for name, fit in named
+        if fit.evaluated_on == "validation"
+    )
+    return [curve for curve in curves if len(curve.epochs) > 1]
+
+
+def _repeats(phase: PhaseSubject, metric: str) -> dict[str, dict[str, list[float]]]:
+    scores: dict[str, dict[str, list[float]]] = {}
+    for plan, fit in phase.done:
+        noise = plan.variation.split()[0]
+        scores.setdefault(plan.value, {}).setdefault(noise, []).append(fit.score(metric))
+    return scores
+
+
+def model_section(subject: Subject) -> Iterator[Block]:
+    results, fit = subject.results, subject.final
+    if fit is None:
+        return
+    yield Heading("The result in detail", anchor="detail")
+    yield Paragraph(
+        f"Fit {fit.id} ({describe(make_config(fit.settings))}) was trained on "
+        f"{counted(fit.training_rows or 0, 'row')} and scored on {fit.scored_rows:,} "
+        f"{fit.evaluated_on} rows. {fit.notes or ''}"
+    )
+    yield from shown(fit_tables.intervals_table(results, fit))
+    yield from shown(fit_tables.floors_table(results, fit))
+
+    yield Heading("Classes", 3, "classes")
+    yield class_figures.support_picture(fits.classes(results, fit.id))
+    yield from shown(fit_tables.classes_table(results, fit))
+
+    yield Heading("Confusions", 3, "confusions")
+    yield class_figures.confusion_picture(fits.confusions(results, [fit.id]))
+    yield from shown(_commonest(fit_tables.confusions_table(results, [fit.id])))
+    yield from _views(subject, fit)
+
+
+def _commonest(table: Table) -> Table:
+    if len(table.rows) <= MOST_CONFUSIONS:
+        return table
+    note = f"The {MOST_CONFUSIONS} commonest of {len(table.rows):,}. {table.note}"
+    return replace(table, rows=table.rows[:MOST_CONFUSIONS], note=note, keys=())
+
+
+def _views(subject: Subject, final: Fit) -> Iterator[Block]:
+    """Of the final fit, or of the best multi-view network where another model won."""
+    networks = [fit for fit in subject.done_fits if fit.settings["model"] == "mvn"]
+    if not networks:
+        return
+    best = max(networks, key=lambda fit: (fit.id == final.id, fit.score(subject.study.metric)))
+    table = fit_tables.views_table(subject.results, best)
+    if table.rows:
+        yield Heading("Views", 3, "views")
+        config = describe(make_config(best.settings))
+        yield Paragraph(f"Fit {best.id} ({config}), on {best.evaluated_on}.")
+        yield class_figures.views_picture(table)
+        yield from shown(table, folded=True)

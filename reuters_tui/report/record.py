@@ -1,0 +1,139 @@
+"""The end of a report: how the study was run, and what a reader needs to check or repeat it."""
+
+import json
+from collections.abc import Iterator
+
+from reuters_tui.config.values import make_config, value_text
+from reuters_tui.report.blocks import Block, Entries, Entry, Heading, Paragraph, shown
+from reuters_tui.report.subject import Subject
+from reuters_tui.study.definition import BASE, Phase, Study
+from reuters_tui.study.fit_tables import config_table
+from reuters_tui.study.phase_tables import test_uses_table
+from reuters_tui.study.table import Column, Table
+from reuters_tui.study.wording import METRIC_NAMES, counted
+from storage import corpora
+
+NOISE = (
+    "A fit's interval covers the luck of which rows were scored. Fits of one phase are compared on "
+    "the same rows, so their differences are known better than their scores. Only a repeat phase "
+    "covers seeds and splits. Every interval is named with its method."
+)
+
+
+def protocol_section(subject: Subject) -> Iterator[Block]:
+    study = subject.study
+    yield Heading("Protocol", anchor="protocol")
+    selection = (
+        f"Each phase's winner has the highest {METRIC_NAMES[study.metric]} on validation, unless "
+        "an override is listed below. No phase picks a winner on the test part. Macro F1 and "
+        "balanced accuracy average over the classes that have a true example among the scored rows."
+    )
+    base = make_config(study.base).table()
+    yield Entries(
+        [
+            Entry("Corpus", _corpus(subject)),
+            Entry("Validation", _validation(subject)),
+            Entry("Selection", selection),
+            Entry("Noise", NOISE),
+            Entry("Base config", _fields(base) + "."),
+        ]
+    )
+    columns = [
+        *map(Column, ("phase", "what it does", "starts from", "sets")),
+        Column("fits", "count"),
+    ]
+    rows = [
+        [phase.name, _purpose(phase), _start(study, phase), _fields(phase.fixed), at.progress.total]
+        for phase, at in zip(study.phases, subject.phases, strict=True)
+    ]
+    yield from shown(Table("Phases", columns, rows))
+    named = [
+        [phase.name, value["name"], _fields({k: v for k, v in value.items() if k != "name"})]
+        for phase in study.phases
+        for value in phase.values
+        if not phase.factor
+    ]
+    columns = [Column("phase"), Column("value"), Column("sets")]
+    yield from shown(Table("Named values", columns, named), folded=True)
+
+
+def _fields(settings: dict[str, object]) -> str:
+    return ", ".join(f"{name} {value_text(value)}" for name, value in settings.items())
+
+
+def _corpus(subject: Subject) -> str:
+    results, corpus_id = subject.results, subject.stored.corpus_id
+    parts = corpora.detail(results, corpus_id, "rows")
+    sizes = corpora.training_rows(results, corpus_id).values()
+    generated = " (generated)" if corpora.find(results, corpus_id).generated else ""
+    text = (
+        f"{subject.stored.corpus}{generated}: "
+        f"{', '.join(f'{count:,} {part} rows' for part, count in parts.items())}. "
+        f"{counted(len(sizes), 'class', 'classes')}, with {min(sizes):,} to {max(sizes):,} "
+        "training rows each."
+    )
+    if extra := corpora.detail(results, corpus_id, "trained_only"):
+        text += f" A further {counted(extra, 'row')} can be trained on and never scored."
+    return text
+
+
+def _validation(subject: Subject) -> str:
+    base = make_config(subject.study.base)
+    if base.folds:
+        return f"Fold {base.fold + 1} of {base.folds} of the training part."
+    if base.validation_first:
+        return f"The first {counted(base.validation_first, 'row')} of the training part."
+    if "validation" in corpora.detail(subject.results, subject.stored.corpus_id, "rows"):
+        return "The corpus's own validation part."
+    return (
+        f"A stratified {base.validation_share * 100:g}% of the training part, "
+        f"drawn with split seed {base.split_seed}."
+    )
+
+
+def _purpose(phase: Phase) -> str:
+    if phase.kind == "repeat":
+        noises = ((phase.seeds, "seed"), (phase.splits, "split"))
+        over = " and ".join(counted(count, noun) for count, noun in noises if count)
+        return f"repeats the best {counted(phase.top, 'config')} over {over}"
+    if phase.kind == "diagnose":
+        return f"trains on all and on half of the rows, in {phase.folds} folds"
+    if phase.kind == "test":
+        rows = "whole training part" if phase.train_on == "whole" else "development rows"
+        return f"trains on the {rows}, and scores on test"
+    return f"varies {phase.factor or 'named values'}{'' if phase.decides else '; does not decide'}"
+
+
+def _start(study: Study, phase: Phase) -> str:
+    return ", ".join(source.name for source in study.sources(phase)) or BASE
+
+
+def record_section(subject: Subject) -> Iterator[Block]:
+    results, stored = subject.results, subject.stored
+    yield Heading("Record", anchor="record")
+    uses = test_uses_table(results, stored.corpus_id)
+    yield from shown(uses) or [Paragraph(uses.note)]
+    overrides = [
+        f'In "{phase.name}", the user chose {phase.winner} over the best value.'
+        for phase in subject.phases
+        if phase.progress.row and phase.progress.row.overridden
+    ]
+    yield Entries(
+        [
+            Entry("Overrides", " ".join(overrides) or "None."),
+            Entry("Versions", _versions(subject) or "No fit has ended."),
+            Entry("Corpus SHA-256", corpora.find(results, stored.corpus_id).fingerprint),
+            Entry("Study SHA-256", stored.identity),
+        ]
+    )
+    if subject.final:
+        yield from shown(config_table(subject.final), folded=True)
+
+
+def _versions(subject: Subject) -> str:
+    """Every version that trained a fit of the study, as an upgrade can come between two fits."""
+    used: dict[str, set[str]] = {}
+    for versions in dict.fromkeys(fit.versions for fit in subject.done_fits):
+        for name, version in json.loads(versions or "{}").items():
+            used.setdefault(name, set()).add(str(version))
+    return ", ".join(f"{name} {' and '.join(sorted(found))}" for name, found in used.items())

@@ -1,0 +1,55 @@
+"""The study that a report is about, read once for all its sections."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from reuters_tui.study.definition import Study, stored_definition
+from reuters_tui.study.phase_tables import final_fit
+from reuters_tui.study.progress import PhaseProgress, study_progress
+from storage import studies
+from storage.fits import Fit
+from storage.results import Results
+from storage.states import Status
+from storage.studies import Plan, StoredStudy
+
+
+class PhaseSubject(NamedTuple):
+    progress: PhaseProgress
+    plans: Sequence[Plan]
+    anchor: str
+
+    @property
+    def name(self) -> str:
+        return self.progress.phase.name
+
+    @property
+    def winner(self) -> str | None:
+        return self.progress.row.winner if self.progress.row else None
+
+    @property
+    def done(self) -> list[tuple[Plan, Fit]]:
+        return [(p, p.fit) for p in self.plans if p.fit and p.status == Status.DONE]
+
+
+class Subject(NamedTuple):
+    results: Results
+    stored: StoredStudy
+    study: Study
+    phases: Sequence[PhaseSubject]
+    final: Fit | None
+
+    @property
+    def done_fits(self) -> list[Fit]:
+        """Each once, though several phases may use it."""
+        return list({fit.id: fit for phase in self.phases for _, fit in phase.done}.values())
+
+
+def read_subject(results: Results, stored: StoredStudy) -> Subject:
+    stored = studies.study(results, stored.id)  # it may have been edited since the caller read it
+    progress = study_progress(results, stored.id)
+    phases = [
+        PhaseSubject(entry, studies.plans(results, entry.row.id) if entry.row else [], f"phase-{n}")
+        for n, entry in enumerate(progress, 1)
+    ]
+    study = stored_definition(stored.definition)
+    return Subject(results, stored, study, phases, final_fit(results, progress))
