@@ -19,11 +19,11 @@ def relevance(matrices: Iterable[csr_array], labels: Labels) -> NDArray[np.float
     _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     count = len(labels)
     membership = csr_array((np.ones(count), (np.arange(count), classes)))
-    sums, squares, done = None, 0.0, 0
+    sums, squares, done = None, np.zeros(1), 0
     for matrix in matrices:
         block = membership[done : done + matrix.shape[0]].T.tocsr() @ matrix
         sums = block if sums is None else sums + block
-        squares += np.bincount(
+        squares = squares + np.bincount(
             matrix.indices, np.square(matrix.data, dtype=np.float64), matrix.shape[1]
         )
         done += matrix.shape[0]

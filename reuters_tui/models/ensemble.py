@@ -24,7 +24,7 @@ class Ensemble:
             votes = votes + (np.arange(answer.shape[1]) == answer.argmax(axis=1)[:, None])
         count = len(self.members)
         if self.combine == "average":
-            return total / count
+            return total / np.float32(count)
         # The average is shared out as half a vote: it breaks a tie and never overturns a lead.
         return np.asarray((votes + total / count / 2) / (count + 0.5), np.float32)
 

@@ -17,7 +17,7 @@ RARE_ROWS = 50  # below this a real gain in F1 seldom passes a significance test
 MUCH_LARGER = 3  # times as many rows
 SMALL_GAIN, LARGE_GAIN = 0.03, 0.1  # in F1, from half of the rows to all of them
 PARTNER_SHARE = 0.25  # of a class's errors
-MANY_ROWS = 20
+MANY_ROWS = 20  # mistaken one way: an overlap, however large their class
 CHANCE = 0.01  # strict, as the partner is the most confused of many classes
 
 
@@ -77,7 +77,7 @@ def remedy(diagnosis: Diagnosis, label_names: Sequence[str]) -> str:
     if diagnosis.verdict == "too few examples":
         advice = "label more examples of it; until then, try class_weights or logit_adjustment"
     elif diagnosis.verdict == "overlaps another class":
-        advice = f"more examples alone are unlikely to help, so {separate}"
+        advice = f"more examples have not clearly helped, so {separate}"
     elif diagnosis.verdict == "both":
         advice = f"{separate}, and label more examples of it"
     elif diagnosis.support < RARE_ROWS:
@@ -112,17 +112,20 @@ class _Errors(NamedTuple):
                 break
             # Capped, or in a corpus of two classes no overlap could ever be shown.
             share = min(self._share(other, label), 0.5)
-            if _beyond_chance(mixed[other], mixed.sum(), share) and self._mutual(label, other):
+            if _beyond_chance(mixed[other], mixed.sum(), share) and not self._swallows(
+                label, other
+            ):
                 return int(other)
         return None
 
-    def _mutual(self, first: int, second: int) -> bool:
-        """A large class swallows any class that was not learned; an overlap also runs back."""
+    def _swallows(self, first: int, second: int) -> bool:
+        """The largest classes take the rows of any unlearned class; an overlap also runs back."""
         small, large = sorted((first, second), key=lambda label: self.supports[label])
-        if self.supports[large] < MUCH_LARGER * self.supports[small]:
-            return True
+        size = self.supports[large]
+        if size < MUCH_LARGER * self.supports[small] or MUCH_LARGER * size < self.supports.max():
+            return False
         back = self._taken_for(small)
-        return bool(back[large] >= MANY_ROWS) or _beyond_chance(
+        return bool(back[large] < MANY_ROWS) and not _beyond_chance(
             back[large], back.sum(), self._share(large, small)
         )
 

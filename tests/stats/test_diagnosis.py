@@ -50,7 +50,12 @@ def test_rare_class_swallowed_by_a_large_one_is_not_an_overlap():
 
 
 def test_rare_class_that_also_draws_one_neighbours_rows_has_both_faults():
-    found = diagnosed([[4, 11, 0], [5, 195, 0], [0, 0, 2000]])
+    found = diagnosed([[4, 11, 0, 0], [6, 194, 0, 0], [0, 0, 300, 0], [0, 0, 0, 300]])
+    assert verdict(found[0]) == ("both", 1)
+
+
+def test_rare_class_lost_to_a_modest_class_beside_a_far_larger_one_has_both_faults():
+    found = diagnosed([[0, 15, 0], [0, 200, 0], [0, 0, 2000]])
     assert verdict(found[0]) == ("both", 1)
 
 
