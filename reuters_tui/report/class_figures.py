@@ -81,29 +81,41 @@ def _name_classes(axes: Axes, classes: Sequence[Record]) -> None:
             axes.annotate(name, point, (5, 0), textcoords="offset points", va="center", size=8)
 
 
-def confusion_picture(cells: Sequence[tuple[str, str, int]]) -> Picture:
-    """From `storage.fits.confusions`."""
+def confusion_matrix(cells: Sequence[tuple[str, str, int]]) -> tuple[list[str], NDArray[np.int64]]:
+    """The classes that are drawn, the largest first, and their counts.
+
+    A last column holds the texts that were read as any class that is not drawn.
+    """
     support: Counter[str] = Counter()
     errors: Counter[str] = Counter()
     for true, predicted, count in cells:
-        support.update({true: count, predicted: 0})
-        errors.update({true: count * (true != predicted), predicted: count * (true != predicted)})
+        support[true] += count
+        for name in (true, predicted):
+            errors[name] += count * (true != predicted)
+    kept = [name for name, _ in errors.most_common(MOST_MATRIX_CLASSES)]
+    kept.sort(key=lambda name: (-support[name], name))
+    places = {name: place for place, name in enumerate(kept)}
+    counts = np.zeros((len(kept), len(kept) + 1), np.int64)
+    for true, predicted, count in cells:
+        if true in places:
+            counts[places[true], places.get(predicted, -1)] += count
+    return kept, counts
+
+
+def confusion_picture(cells: Sequence[tuple[str, str, int]]) -> Picture:
+    """From `storage.fits.confusions`."""
     caption = (
         "Each row is a true class, the largest first, and the shade is the share of its texts "
         "that were read as the column's class."
     )
-    kept = [name for name, _ in errors.most_common(MOST_MATRIX_CLASSES)]
-    kept.sort(key=lambda name: (-support[name], name))
-    places = {name: place for place, name in enumerate(kept)}
-    counts = np.zeros((len(kept) + 1, len(kept) + 1), np.int64)
-    for true, predicted, count in cells:
-        counts[places.get(true, -1), places.get(predicted, -1)] += count
+    kept, counts = confusion_matrix(cells)
     names = [short(name, 22) for name in kept]
-    if len(kept) < len(support):
-        caption += f" Of the {len(support):,} classes, the {len(kept)} in most errors are drawn."
-        columns, counts = [*names, "(any other)"], counts[:-1]
+    classes = len({name for cell in cells for name in cell[:2]})
+    if len(kept) < classes:
+        caption += f" Of the {classes:,} classes, the {len(kept)} with the most errors are drawn."
+        columns = [*names, "(any other)"]
     else:
-        columns, counts = names, counts[:-1, :-1]
+        columns, counts = names, counts[:, :-1]
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     side = min(2.8 + 0.35 * len(names), 8.8)
     with canvas(side, side + 1.2) as figure:

@@ -12,12 +12,16 @@ from reuters_tui.report.training_figures import MOST_CURVES, Curve, learning_pic
 from reuters_tui.study import fit_tables, phase_tables
 from reuters_tui.study.table import Table
 from reuters_tui.study.test_part import test_use_note
-from reuters_tui.study.wording import counted
+from reuters_tui.study.wording import METRIC_NAMES, counted
 from storage import fits, studies
 from storage.fits import Fit
 from storage.results import Results
 
 MOST_CONFUSIONS = 10
+FIT_COLUMNS = (
+    *("error rate", "macro F1", "accuracy", "balanced", "gap", "epoch"),
+    *("difference", "from", "to", "verdict"),
+)
 
 
 def phases_section(subject: Subject) -> Iterator[Block]:
@@ -54,9 +58,10 @@ def _phase(subject: Subject, phase: PhaseSubject) -> Iterator[Block]:
         yield from shown(summary)
 
     table = phase_tables.fits_table(study, definition, row, phase.plans)
-    if len(phase.done) == len(phase.plans):
-        table = table.only(*(column.name for column in table.columns if column.name != "status"))
-    yield from shown(table, folded=definition.kind in ("repeat", "diagnose"))
+    status = ["status"] * (len(phase.done) < len(phase.plans))
+    metric = "balanced" if study.metric == "balanced_accuracy" else METRIC_NAMES[study.metric]
+    names = dict.fromkeys(["fit", "value", *status, metric, "low", "high", *FIT_COLUMNS])
+    yield from shown(table.only(*names), folded=definition.kind in ("repeat", "diagnose"))
 
 
 def _varied(subject: Subject, phase: PhaseSubject) -> Iterator[Block]:
@@ -68,7 +73,9 @@ def _varied(subject: Subject, phase: PhaseSubject) -> Iterator[Block]:
         yield factor_picture(phase.progress.phase, metric, done, phase.winner, named)
     leaders = [(plan.value, fit) for plan, fit in ranked[:MOST_CURVES]]
     if curves := _curves(subject.results, leaders):
-        whose = "each value" if len(curves) == len(done) else f"{len(curves)} of the best values"
+        whose = (
+            "each value" if len(curves) == len(done) else f"each of {len(curves)} leading values"
+        )
         yield learning_picture(curves, metric, whose)
 
 
@@ -114,10 +121,7 @@ def model_section(subject: Subject) -> Iterator[Block]:
 
 
 def _commonest(table: Table) -> Table:
-    if len(table.rows) <= MOST_CONFUSIONS:
-        return table
-    note = f"The {MOST_CONFUSIONS} commonest of {len(table.rows):,}. {table.note}"
-    return replace(table, rows=table.rows[:MOST_CONFUSIONS], note=note, keys=())
+    return replace(table, title="Commonest mistakes", rows=table.rows[:MOST_CONFUSIONS], keys=())
 
 
 def _views(subject: Subject, final: Fit) -> Iterator[Block]:

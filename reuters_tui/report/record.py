@@ -14,9 +14,9 @@ from reuters_tui.study.wording import METRIC_NAMES, counted
 from storage import corpora
 
 NOISE = (
-    "A fit's interval covers the luck of which rows were scored. Fits of one phase are compared on "
-    "the same rows, so their differences are known better than their scores. Only a repeat phase "
-    "covers seeds and splits. Every interval is named with its method."
+    "A fit's interval covers the luck of which rows were scored, and so does a difference between "
+    "two fits. A phase's winner was picked on those same rows, so its differences have wider "
+    "intervals that hold for all pairs at once. Only a repeat phase covers seeds and splits."
 )
 
 
@@ -28,14 +28,14 @@ def protocol_section(subject: Subject) -> Iterator[Block]:
         "an override is listed below. No phase picks a winner on the test part. Macro F1 and "
         "balanced accuracy average over the classes that have a true example among the scored rows."
     )
-    base = make_config(study.base).table()
+    base = {"model": make_config(study.base).model} | study.base
     yield Entries(
         [
             Entry("Corpus", _corpus(subject)),
             Entry("Validation", _validation(subject)),
             Entry("Selection", selection),
             Entry("Noise", NOISE),
-            Entry("Base config", _fields(base) + "."),
+            Entry("Base config", f"{_fields(base)}. Other fields have their defaults."),
         ]
     )
     columns = [
@@ -122,8 +122,8 @@ def record_section(subject: Subject) -> Iterator[Block]:
         [
             Entry("Overrides", " ".join(overrides) or "None."),
             Entry("Versions", _versions(subject) or "No fit has ended."),
-            Entry("Corpus SHA-256", corpora.find(results, stored.corpus_id).fingerprint),
-            Entry("Study SHA-256", stored.identity),
+            Entry("Corpus fingerprint", corpora.find(results, stored.corpus_id).fingerprint),
+            Entry("Study fingerprint", stored.identity),
         ]
     )
     if subject.final:

@@ -65,7 +65,7 @@ def learning_picture(curves: Sequence[Curve], metric: str, whose: str) -> Pictur
         names.append(f"{names[0]}, in training")
         columns = len(names) if sum(map(len, names)) < 80 else 4
         figure.legend(handles, names, loc="outside lower center", ncols=columns)
-        caption = f"Of {whose}. A marker stands at the epoch that was scored."
+        caption = f"One line for {whose}, with a mark at the epoch that was scored."
         return Picture("Learning curves", caption, svg(figure))
 
 
@@ -86,7 +86,7 @@ def spread_picture(scores: Mapping[str, Mapping[str, Sequence[float]]], metric: 
         axes = figure.subplots()
         for row, name in enumerate(names):
             for noise, shift, style in (("seed", -0.17, (BLUE, "o")), ("split", 0.17, (GREY, "s"))):
-                if found := scores[name].get(noise):
+                if found := sorted(scores[name].get(noise, ())):
                     axes.plot(
                         found,
                         [row + shift] * len(found),
