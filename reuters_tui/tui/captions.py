@@ -1,0 +1,101 @@
+"""The main screen's words and its narrowed tables, worked out from a picture."""
+
+from pathlib import Path
+
+from textual.content import Content
+
+from reuters_tui.study.table import Column, Table
+from reuters_tui.study.wording import METRIC_NAMES, counted, duration
+from reuters_tui.tui.picture import Picture, Scores
+from reuters_tui.tui.widgets.grid_layout import Ranking
+from reuters_tui.tui.widgets.lines import ACCENT, BAD, MUTED, plain
+from storage.states import Status
+
+CLASS_RANKING: Ranking = [
+    *(("class", "support", "F1"), ("low", "high")),
+    *(("precision", "recall"), ("training rows",)),
+]
+
+
+def heading(picture: Picture, db: Path) -> Content:
+    stored, study = picture.stored, picture.study
+    corpus = stored.corpus if stored else Path(study.corpus).name
+    return Content.assemble(
+        ("reuters-tui  ", "bold $text-primary"),
+        plain(stored.name if stored else study.name, "bold"),
+        plain(f" on {corpus}{' (generated)' * picture.is_generated} · {db.name}", MUTED),
+    )
+
+
+def caption(picture: Picture, table: str) -> Content:
+    """What the highlighted phase asks, found or waits for; or why the highlighted fit failed."""
+    entry, fit = picture.entry, picture.fit
+    if fit and fit.status == Status.FAILED and table != "phases":
+        return plain(f"Fit {fit.id} failed. ", f"bold {BAD}") + plain(fit.error or "")
+    text = plain(f"{entry.phase.name}: ", "bold") + plain(entry.detail or entry.state)
+    if picture.test_note:
+        # Before the finding, which a small terminal may cut short.
+        return plain(f"{picture.test_note} ", "$text-warning") + plain(entry.detail)
+    if any(other.state != "not queued" for other in picture.progress):
+        return text
+    total = counted(sum(other.total for other in picture.progress), "fit")
+    return Content.assemble(
+        *(text, "\nPress ", ("enter", ACCENT), " to queue this phase, or ", ("a", ACCENT)),
+        *(f" to run the whole study ({total}).\n", ("o", ACCENT), " opens another study, "),
+        *(("u", ACCENT), " takes your own file, and ", ("?", ACCENT), " explains everything."),
+    )
+
+
+def worker_line(picture: Picture) -> Content:
+    worker = picture.worker
+    sign, style = ("●", "$text-success") if worker and worker.running else ("○", MUTED)
+    left = sum(entry.seconds_left or 0 for entry in picture.progress)
+    return Content.assemble(
+        (f"{sign} Worker ", style),
+        plain(worker.summary if worker else "starting"),
+        (f" · {duration(left)} left" if left else "", MUTED),
+    )
+
+
+def phase_ranking(picture: Picture) -> Ranking:
+    metric = METRIC_NAMES[picture.study.metric]
+    return [("phase", "state", "done", "fits"), ("left",), ("winner",), (metric,)]
+
+
+def fit_ranking(picture: Picture, *, is_tall: bool) -> Ranking:
+    """Intervals bring a note that names their method, which only a tall screen has room for."""
+    is_done = picture.entry.done == picture.entry.total
+    first = ("fit", "value", "macro F1", "accuracy", *["status"] * (not is_done))
+    by_metric = {"accuracy": "error rate", "balanced_accuracy": "balanced"}
+    intervals = [("low", "high"), ("difference", "from", "to")] * is_tall
+    rest = ("gap", "balanced", "epoch", "seconds")
+    return [
+        first,
+        ("verdict",),
+        (by_metric.get(picture.study.metric, ""),),
+        *intervals[:1],
+        *((name,) for name in rest[:3]),
+        *intervals[1:],
+        rest[3:],
+    ]
+
+
+def brief_intervals(scores: Scores, metric: str) -> Table:
+    """The intervals and floors of the deciding metric alone."""
+    name = METRIC_NAMES[metric]
+    rows = [row for row in scores.intervals.rows if row[0] == name]
+    floors = (f"{floor} {score:.3f}" for floor, score in scores.floors.only("floor", name).rows)
+    return Table(
+        scores.intervals.title,
+        [Column(f"{name} {rows[0][1]:.3f}"), Column("low", "score"), Column("high", "score")],
+        [[method, low, high] for _, _, low, high, method in rows],
+        f"Floors: {', '.join(floors)}.",
+    )
+
+
+def no_scores(picture: Picture) -> str:
+    if not (fit := picture.fit):
+        return "The highlighted fit's scores appear here when it ends."
+    if fit.status == Status.FAILED:
+        return f"Fit {fit.id} failed. {fit.error}"
+    return f"Fit {fit.id} is {fit.status}{f': {fit.activity}' if fit.activity else ''}."

@@ -1,0 +1,139 @@
+"""The main screen's commands. The keys, the footer, the help and the palette all come from here."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from textual.binding import Binding
+
+from reuters_tui.tui.picture import Picture
+from storage.states import Status
+
+
+class Now(NamedTuple):
+    picture: Picture
+    table: str  # the one with the focus: phases, fits or classes
+    marked: list[int]  # fit ids
+
+    def fit_is(self, *statuses: Status) -> bool:
+        plan = self.picture.plan
+        return self.table != "phases" and plan is not None and plan.status in statuses
+
+    def phase_is(self, *states: str) -> bool:
+        return self.table == "phases" and self.picture.entry.state in states
+
+
+class Command(NamedTuple):
+    key: str
+    label: str
+    help: str
+    flow: str  # module:function under flows/, which is given the app and a Now
+    is_offered: Callable[[Now], object] = lambda _: False  # in the footer; the key always works
+
+    def binding(self) -> Binding:
+        return Binding(self.key, f"command('{self.flow}')", self.label, tooltip=self.help)
+
+
+def _has_results(now: Now) -> bool:
+    return any(entry.done for entry in now.picture.progress)
+
+
+def _is_idle(now: Now) -> bool:
+    return any(entry.state == "not queued" for entry in now.picture.progress)
+
+
+def _is_paused(now: Now) -> bool:
+    state = now.picture.worker and now.picture.worker.control
+    return bool(state and (state.paused or state.stopped))
+
+
+def _is_busy(now: Now) -> bool:
+    return not _is_paused(now) and any(entry.is_active for entry in now.picture.progress)
+
+
+def _is_stuck(now: Now) -> int:
+    return now.picture.entry.stuck
+
+
+def _can_cancel(now: Now) -> bool:
+    is_active = now.phase_is("queued", "running", "waiting", "paused")
+    return is_active or now.fit_is(Status.QUEUED, Status.RUNNING)
+
+
+def _can_move(now: Now) -> bool:
+    return now.phase_is("queued", "waiting", "paused") or now.fit_is(Status.QUEUED)
+
+
+def _on_done_fit(now: Now) -> bool:
+    return now.table == "fits" and now.fit_is(Status.DONE)
+
+
+def _on_phases(now: Now) -> bool:
+    return now.table == "phases"
+
+
+# fmt: off
+GROUPS = {
+    "Queue": [
+        Command("a", "queue all", "Queue every phase of the study", "queueing:queue_all", _is_idle),
+        Command("r", "retry", "Retry the highlighted fit or phase", "steering:retry", _is_stuck),
+        Command("g", "go on", "Go on without the failed and cancelled fits", "steering:go_on",
+                _is_stuck),
+        Command("c", "cancel", "Cancel the highlighted fit or phase", "steering:cancel",
+                _can_cancel),
+        Command("p", "pause", "Pause or resume the queue", "steering:pause", _is_busy),
+        Command("f", "front", "Move the fit or phase to the front of the queue", "steering:front",
+                _can_move),
+        Command("W", "workers", "Change the number of workers", "steering:workers"),
+        Command("C", "cluster", "Train on a Dask cluster, or on this machine", "steering:cluster"),
+        Command("X", "stop", "Stop the worker; running fits go back in the queue", "steering:stop"),
+        Command("l", "log", "Show the log: events, and why fits failed", "looking:log", _is_stuck),
+    ],
+    "Look": [
+        Command("space", "mark", "Mark the fit, to compare it or overlay its curves",
+                "looking:mark", _on_done_fit),
+        Command("equals_sign", "compare", "Compare the fit with a marked one, or with the winner",
+                "looking:compare", _on_done_fit),
+        Command("v", "curves", "View the phase: its factor's curve and the learning curves",
+                "looking:curves", lambda now: now.table != "classes" and now.picture.fit),
+        Command("F", "findings", "Read the study's findings", "looking:findings",
+                lambda now: _on_phases(now) and _has_results(now)),
+        Command("m", "misread", "Go from weak classes to confusions to misread texts",
+                "looking:misread", lambda now: now.table != "classes" and now.picture.scores),
+        Command("R", "report", "Write the report, as HTML or Markdown", "saving:report",
+                _has_results),
+        Command("t", "try a text", "Type a text and see its likeliest classes", "looking:try_text",
+                lambda now: now.picture.scores),
+    ],
+    "Design": [
+        Command("o", "studies", "Open a stored or built-in study, or start a new one",
+                "opening:pick_study", _on_phases),
+        Command("u", "your file", "Use your own file of labelled texts", "opening:own_file",
+                _on_phases),
+        Command("i", "inspect", "Inspect the corpus: its classes and faults", "opening:inspect"),
+        Command("n", "new phase", "Add a new phase", "designing:add_phase", _on_phases),
+        Command("e", "edit", "Edit the highlighted phase", "designing:edit_phase", _on_phases),
+        Command("delete", "remove", "Remove the highlighted phase", "designing:remove_phase"),
+        Command("b", "base", "Edit the study's name, metric and base config", "designing:edit_base"),
+        Command("d", "copy fit", "Copy the fit, change a field and queue it", "designing:copy_fit",
+                _on_done_fit),
+        Command("w", "winner", "Override the winner with the highlighted fit, on the record",
+                "designing:override", _on_done_fit),
+        Command("S", "save", "Save the study as a TOML file", "saving:study_file"),
+    ],
+}
+ENTER = {
+    "phases": Command("enter", "queue", "Queue the highlighted phase", "queueing:queue_phase",
+                      lambda now: now.phase_is("not queued")),
+    "fits": Command("enter", "details", "Open the highlighted fit: scores, config and log",
+                    "looking:fit_details", lambda now: now.picture.fit),
+    "classes": Command("enter", "confusions", "See what the highlighted class is confused with",
+                       "looking:misread", lambda now: now.picture.scores),
+}
+# fmt: on
+COMMANDS = [command for group in GROUPS.values() for command in group]
+
+
+def offered(now: Now) -> list[Binding]:
+    """The keys for the footer, the most useful first."""
+    keys = [c.binding() for c in (ENTER[now.table], *COMMANDS) if c.is_offered(now)]
+    return [Binding("p", "", "resume")] * _is_paused(now) + keys

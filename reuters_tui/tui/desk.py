@@ -1,0 +1,89 @@
+"""The app's hold on one results file: which study is open, and the worker that serves it."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from reuters_tui.errors import WorkFailed
+from reuters_tui.study.catalogue import study_named
+from reuters_tui.study.definition import Study, stored_definition
+from reuters_tui.study.files import DEFAULT_STUDY, load_study
+from reuters_tui.tui.lanes import FileLane
+from reuters_tui.tui.notices import Notice, Seen, notices_since
+from reuters_tui.tui.picture import Picture, Place, look, unqueued
+from reuters_tui.worker.client import Keeper
+from storage import studies
+from storage.results import Results
+from storage.studies import StoredStudy
+
+
+class Desk:
+    def __init__(self, db: Path, study: str | None, scheduler: str | None) -> None:
+        """Refuses a bad file, study or cluster before there is a screen."""
+        self.db = db.expanduser()
+        self.keeper = Keeper(scheduler)
+        self.on_wait: Callable[[str], None] = lambda _: None
+        self._seen = Seen()
+        self._last: Picture | None = None
+        self._noticed: int | None = None
+        # Making a new file loads NumPy, so that waits until the first screen is drawn.
+        if not self.db.exists() and os.access(self.db.parent, os.W_OK | os.X_OK):
+            self.place = Place(load_study(study or DEFAULT_STUDY))
+            self.first = unqueued(self.place)
+        else:
+            named = study_named(self.db, study) if study else None
+            with Results(self.db, create=True) as results:
+                self.open(*named or _latest(results))
+                self.first = look(results, self.place)
+                self._seen = notices_since(results, None)[1]
+        self.keeper.check()
+        # Readers never wait for a writer, so the screen stays live while a write is held up.
+        self.reader = FileLane(self.db)
+        self.writer = FileLane(self.db, lambda message: self.on_wait(message))
+
+    def open(self, study: Study, stored: StoredStudy | None) -> None:
+        self.place, self._last = Place(study, stored and stored.id), None
+
+    async def look(self, phase: str | None, row: int | None) -> Picture:
+        while True:
+            place = self.place
+            at = place._replace(phase=phase, row=row)
+            picture = await self.reader.call(_look_in_place, at, self._last)
+            if place is self.place:  # or else another study was opened meanwhile
+                self._last = picture
+                if picture.stored and not place.stored_id:
+                    self.place = Place(picture.study, picture.stored.id)
+                return picture
+
+    async def notices(self, picture: Picture) -> list[Notice]:
+        if picture.changes == self._noticed:
+            return []
+        self._noticed = picture.changes
+        notices, self._seen = await self.reader.call(notices_since, self._seen)
+        return notices
+
+    async def start_worker(self) -> None:
+        any_pool = self.keeper.scheduler is None
+        await self.writer.call(lambda results: self.keeper.start(results, any_pool=any_pool))
+
+    async def tend_worker(self) -> None:
+        await self.writer.call(lambda results: results.is_in_place() and self.keeper.tend(results))
+
+    def close(self) -> None:
+        self.reader.close()
+        self.writer.close()
+
+
+def _latest(results: Results) -> tuple[Study, StoredStudy | None]:
+    for stored in studies.all_studies(results):
+        return stored_definition(stored.definition), stored
+    return load_study(DEFAULT_STUDY), None
+
+
+def _look_in_place(results: Results, place: Place, last: Picture | None) -> Picture:
+    if not results.is_in_place():
+        raise WorkFailed(
+            f"{results.path.name} was moved or deleted, so the work has stopped. "
+            "If it was moved, leave with q and open it with --db NEW_PATH."
+        )
+    return look(results, place, last)

@@ -1,0 +1,1 @@
+"""What each command does: ask the user, call the core, say what happened."""

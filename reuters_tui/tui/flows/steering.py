@@ -1,0 +1,105 @@
+"""Steering the queue and the worker, through the functions that the commands call."""
+
+from collections.abc import Callable
+
+from reuters_tui.errors import InputError
+from reuters_tui.study import steering
+from reuters_tui.study.wording import counted
+from reuters_tui.tui.app import Workbench
+from reuters_tui.tui.commands import Now
+from reuters_tui.tui.lanes import aside
+from reuters_tui.tui.screens.dialogs import Prompt
+from reuters_tui.worker import client
+from storage import control
+from storage.results import Results
+from storage.states import Status
+
+Action = Callable[[Results, steering.Selection], int]
+
+
+async def _steer(app: Workbench, now: Now, action: Action, *, whole_phase: bool = False) -> int:
+    """Act on the highlighted fit if a table of fits has the focus, and else on its phase."""
+    fit, row = now.picture.fit, now.picture.entry.row
+
+    def act(results: Results) -> int:
+        if now.table != "phases" and not whole_phase:
+            if not fit:
+                raise InputError("This fit is not planned yet. Steer its phase instead.")
+            return action(results, steering.Selection([fit.id]))
+        return action(results, steering.of_phases(results, [row] if row else []))
+
+    with app.busy("Changing the queue"):
+        count = await app.desk.writer.call(act)
+        await app.desk.tend_worker()
+    return count
+
+
+async def cancel(app: Workbench, now: Now) -> None:
+    count = await _steer(app, now, steering.cancel)
+    app.tell(f"Cancelled {counted(count, 'fit')}." if count else "Nothing here is in the queue.")
+
+
+async def retry(app: Workbench, now: Now) -> None:
+    is_lost = now.fit_is(Status.FAILED, Status.CANCELLED) and now.picture.fit
+    count = await _steer(app, now, steering.retry, whole_phase=not is_lost)
+    app.tell(
+        f"Queued {counted(count, 'fit')} again."
+        if count
+        else "Nothing in this phase has failed or been cancelled."
+    )
+
+
+async def go_on(app: Workbench, now: Now) -> None:
+    count = await _steer(app, now, steering.skip_failed, whole_phase=True)
+    app.tell("Going on without them." if count else "No fit of this phase holds it up.")
+
+
+async def front(app: Workbench, now: Now) -> None:
+    count = await _steer(app, now, steering.move_to_front)
+    app.tell(f"Moved {counted(count, 'fit')} to the front." if count else "Nothing here is queued.")
+
+
+async def pause(app: Workbench, now: Now) -> None:
+    def toggle(results: Results) -> None:
+        state = control.read(results)
+        (client.resume if state.paused or state.stopped else client.pause)(results)
+
+    with app.busy("Changing the queue"):
+        await app.desk.writer.call(toggle)
+        await app.desk.tend_worker()
+
+
+async def stop(app: Workbench, now: Now) -> None:
+    with app.busy("Stopping the worker"):
+        await app.desk.writer.call(client.stop)
+    app.tell("The worker has left. p carries on.")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or len(text) > 9:
+        raise InputError("Use a whole number, or 0 for one on each core.")
+    client.check_workers(int(text))
+    return int(text)
+
+
+async def workers(app: Workbench, now: Now) -> None:
+    current = str((now.picture.worker and now.picture.worker.control.workers) or 0)
+    hint = "How many fits are trained at once; 0 is one for each core."
+    if answer := await app.push_screen_wait(Prompt("Workers", hint, current, _count)):
+        await app.desk.writer.call(client.set_workers, _count(answer))
+
+
+async def cluster(app: Workbench, now: Now) -> None:
+    hint = (
+        "The address of a Dask scheduler that you trust, such as tcp://host:8786. "
+        "Leave it empty to train on this machine."
+    )
+    address = await app.push_screen_wait(Prompt("Cluster", hint, app.desk.keeper.scheduler or ""))
+    if address is None:
+        return
+    keeper = client.Keeper(address or None)
+    with app.busy("Moving the work"):
+        await aside(keeper.check)
+        app.desk.keeper = keeper
+        await app.desk.writer.call(keeper.start)
+    app.tell(f"Training on {address or 'this machine'}.")

@@ -1,0 +1,78 @@
+"""A drawing as text, plotted by Plotext."""
+
+import math
+from itertools import cycle
+
+from rich.text import Text
+from textual.content import Content
+from textual_plotext import Plot
+
+from reuters_tui.study.wording import printable
+from reuters_tui.tui.drawings import Drawing
+from reuters_tui.tui.widgets.lines import MUTED, plain
+
+SIGNS = "●■▲▼○□△▽"  # so that colour is not the only way to tell series apart
+ON_DARK = [(122, 162, 247), (224, 175, 104), (115, 218, 202), (247, 118, 142), (187, 154, 247)]
+ON_LIGHT = [(46, 92, 184), (166, 96, 10), (16, 122, 104), (190, 44, 72), (116, 72, 184)]
+GREY = (128, 134, 150)
+LONGEST_TICK = 11
+
+
+def _round_ticks(low: float, high: float, most: int) -> list[float]:
+    rough = (high - low) / max(most, 1)
+    power = 10 ** math.floor(math.log10(rough))
+    step = next(power * size for size in (1, 2, 5, 10) if power * size >= rough)
+    return [step * n for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def plotted(drawing: Drawing, width: int, height: int, *, dark: bool) -> Content:
+    styled = list(zip(drawing.series, cycle(SIGNS), cycle(ON_DARK if dark else ON_LIGHT)))
+    names = [plain(f"{sign} {one.name}", f"rgb{rgb}") for one, sign, rgb in styled if one.name]
+    legend = Content("  ").join([*names, plain(drawing.note, MUTED)])
+    height -= math.ceil(legend.cell_length / max(width - 8, 1))
+    if width < 20 or height < 5:
+        return plain("Enlarge the terminal to see this chart.", MUTED)
+    plot = Plot()
+    plot.theme("clear")
+    plot.ticks_color(GREY)
+    plot.xaxes(True, False)
+    plot.yaxes(True, False)
+    plot.plotsize(width, height)
+    # Plotext keeps a plot within the terminal size that it saw at import, unless told again.
+    plot._set_size(width, height)
+    _set_axes(plot, drawing, width, height)
+    for series, sign, colour in styled:
+        xs, ys = zip(*series.points, strict=True)
+        if series.is_joined:
+            plot.plot(xs, ys, marker="braille", color=colour)
+        for x, low, high in series.spans:
+            plot.plot([x, x], [low, high], marker="│", color=GREY)
+        shown = slice(None) if series.spans else slice(-1, None)
+        plot.scatter(xs[shown], ys[shown], marker=sign, color=colour)
+        if series.marked in xs:
+            plot.scatter([series.marked], [ys[xs.index(series.marked)]], marker="◆", color=colour)
+    chart = Content.from_rich_text(Text.from_ansi(plot.build().rstrip("\n")))
+    return Content("\n").join([*chart.split("\n")[:height], legend])
+
+
+def _set_axes(plot: Plot, drawing: Drawing, width: int, height: int) -> None:
+    ys = [y for series in drawing.series for _, y in series.points]
+    ys += [y for series in drawing.series for span in series.spans for y in span[1:]]
+    margin = max(max(ys) - min(ys), abs(max(ys)) / 100, 0.01) / 25
+    low, high = min(ys) - margin, max(ys) + margin
+    ticks = _round_ticks(low, high, max(height // 2, 3))
+    plot.ylim(low, high)
+    plot.yticks(ticks, [f"{tick:.4g}" for tick in ticks])
+    if drawing.ticks:
+        # Plotext counts a character as one cell, so wide ones are replaced here.
+        names = [
+            printable(n)[:LONGEST_TICK].encode("ascii", "replace").decode() for n in drawing.ticks
+        ]
+        step = math.ceil(len(names) * (max(map(len, names)) + 2) / (width - 8))
+        plot.xlim(0.5, len(names) + 0.5)
+        plot.xticks(list(range(1, len(names) + 1, step)), names[::step])
+    else:
+        last = max(2, *(series.points[-1][0] for series in drawing.series))
+        epochs = [round(tick) for tick in _round_ticks(1, last, int(min(width // 8, last - 1)))]
+        plot.xlim(1, last)
+        plot.xticks(epochs, list(map(str, epochs)))

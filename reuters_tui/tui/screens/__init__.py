@@ -1,0 +1,1 @@
+"""The main screen, the pages that are one key away from it, and the dialogs."""

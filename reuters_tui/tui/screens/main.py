@@ -1,0 +1,137 @@
+"""The first screen: phases, the fits of one phase, and the scores of one fit."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.message import Message
+from textual.screen import Screen
+
+from reuters_tui.study.progress import phases_table
+from reuters_tui.study.table import Table
+from reuters_tui.tui import captions, drawings
+from reuters_tui.tui.commands import COMMANDS, ENTER, Now, offered
+from reuters_tui.tui.picture import Picture
+from reuters_tui.tui.widgets.chart import Chart
+from reuters_tui.tui.widgets.grid import Grid
+from reuters_tui.tui.widgets.key_bar import KeyBar
+from reuters_tui.tui.widgets.lines import Line
+
+ROOMY_WIDTH, TALL_HEIGHT, CHARTS_HEIGHT = 150, 34, 44
+
+
+class MainScreen(Screen[None]):
+    AUTO_FOCUS = "#phases"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "enter", show=False),
+        *(command.binding() for command in COMMANDS),
+    ]
+
+    @dataclass
+    class Commanded(Message):
+        flow: str
+        cursors: tuple[str | None, int | None]
+        table: str
+
+    def __init__(self, picture: Picture, db: Path) -> None:
+        super().__init__()
+        self.picture, self.db = picture, db
+        self.marked: list[int] = []  # fit ids, from any phase or study
+        self.phases, self.fits = Grid(id="phases"), Grid(id="fits")
+        self.classes_grid = Grid(id="classes", ranking=captions.CLASS_RANKING, bar="F1")
+        self.intervals, self.floors = Grid(id="intervals"), Grid(id="floors")
+        self.intervals.can_focus = self.floors.can_focus = False
+        self.heading, self.caption, self.worker_line = (
+            Line(id=name, fixed=True) for name in ("heading", "caption", "worker")
+        )
+        self.factor_chart, self.learning_chart = Chart(), Chart()
+        self.key_bar = KeyBar(self._keys)
+        self._fits_of: tuple[str, str] | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self.heading
+        with Horizontal(id="tables"):
+            with Vertical(id="study"):
+                yield self.phases
+                yield self.fits
+                yield Horizontal(self.factor_chart, self.learning_chart, id="charts")
+            yield Vertical(self.intervals, self.floors, self.classes_grid, id="fit")
+        yield self.caption
+        yield self.worker_line
+        yield self.key_bar
+
+    def on_mount(self) -> None:
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        width, height = self.app.size
+        self.set_class(width >= ROOMY_WIDTH and height >= TALL_HEIGHT, "-roomy")
+        self.set_class(width >= ROOMY_WIDTH and height >= CHARTS_HEIGHT, "-charts")
+        self.show(self.picture)
+
+    def on_descendant_focus(self) -> None:
+        self.caption.say(captions.caption(self.picture, self.table_in_focus))
+
+    @property
+    def table_in_focus(self) -> str:
+        return (self.focused and self.focused.id) or "phases"
+
+    def cursors(self) -> tuple[str | None, int | None]:
+        """The highlighted phase, and the highlighted row if the fits on show are that phase's."""
+        is_current = self._fits_of is not None and self._fits_of[1] == self.phases.key
+        return self.phases.key, self.fits.key if is_current else None
+
+    def show(self, picture: Picture, *, move_to: str | None = None) -> None:
+        self.picture = picture
+        self.heading.say(captions.heading(picture, self.db))
+        self.caption.say(captions.caption(picture, self.table_in_focus))
+        self.phases.ranking = captions.phase_ranking(picture)
+        self.phases.show(phases_table(picture.study, picture.progress), cursor=move_to)
+        fits_of = ((picture.stored or picture.study).name, picture.entry.phase.name)
+        self.fits.ranking = captions.fit_ranking(
+            picture, is_tall=self.app.size.height >= TALL_HEIGHT
+        )
+        self.fits.marked = {
+            row for row, plan in enumerate(picture.plans) if plan.fit and plan.fit.id in self.marked
+        }
+        self.fits.show(picture.fits, cursor=None if fits_of == self._fits_of else picture.row)
+        self._fits_of = fits_of
+        self._show_fit(picture)
+        self.key_bar.refresh()
+
+    def _show_fit(self, picture: Picture) -> None:
+        scores, fit = picture.scores, picture.fit
+        if scores and fit:
+            brief = captions.brief_intervals(scores, picture.study.metric)
+            intervals = scores.intervals if self.has_class("-roomy") else brief
+            self.intervals.show(replace(intervals, title=f"95% intervals on {fit.evaluated_on}"))
+            self.floors.show(scores.floors)
+            self.classes_grid.show(replace(scores.classes, title=f"Classes of fit {fit.id}"))
+        else:
+            self.intervals.show(Table("95% intervals", [], []), empty=captions.no_scores(picture))
+            self.floors.show(Table("Floors", [], []))
+            self.classes_grid.show(Table("Classes", [], []))
+        if self.has_class("-charts"):
+            curves = [(fit, picture.epochs)] if fit and picture.epochs else []
+            self.factor_chart.show(drawings.factor_curve(picture))
+            self.learning_chart.show(drawings.learning_curves(curves, "loss"))
+
+    def _keys(self) -> list[Binding]:
+        return [
+            *offered(Now(self.picture, self.table_in_focus, self.marked)),
+            Binding("tab", "", "next table"),
+            *(
+                key
+                for key in (*Grid.BINDINGS, *self.app.BINDINGS)
+                if isinstance(key, Binding) and key.show
+            ),
+        ]
+
+    def action_command(self, flow: str) -> None:
+        self.post_message(self.Commanded(flow, self.cursors(), self.table_in_focus))
+
+    def action_enter(self) -> None:
+        self.action_command(ENTER[self.table_in_focus].flow)

@@ -1,0 +1,43 @@
+"""A whole screen that is one key away from the main one, and `escape` away from it again."""
+
+from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from reuters_tui.tui.picture import Picture
+from reuters_tui.tui.widgets.key_bar import KeyBar
+from reuters_tui.tui.widgets.lines import Line, plain
+
+if TYPE_CHECKING:
+    from reuters_tui.tui.app import Workbench
+
+Answer = TypeVar("Answer")
+
+
+class Page(Screen[Answer | None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "back", tooltip="Back")]
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.heading = Line(id="heading", fixed=True)
+        self.heading.say(plain(title, "bold"))
+
+    @property
+    def workbench(self) -> "Workbench":
+        return cast("Workbench", self.app)
+
+    def compose(self) -> ComposeResult:
+        yield self.heading
+        yield from self.body()
+        yield KeyBar()
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def on_screen_resume(self) -> None:
+        self.workbench.attempt(self.follow(self.workbench.main.picture))
+
+    async def follow(self, picture: Picture) -> None:
+        """Called as the page opens, and whenever the results file has changed."""

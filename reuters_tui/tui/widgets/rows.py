@@ -1,0 +1,146 @@
+"""Draws a table under a fixed heading, with a cursor that stays on its row as the table changes.
+
+Only the lines in view are formatted. DataTable measures every cell, and keeps every column.
+"""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, ClassVar
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from reuters_tui.study.arranging import keys_of
+from reuters_tui.study.table import Table
+from reuters_tui.study.wording import WITHIN_NOISE, printable
+from reuters_tui.tui.widgets.grid_layout import Layout, Ranking, cell_text, clipped, lay_out
+
+NOTHING = Table("", [], [])
+BAR_WIDTHS = range(5, 31)
+TONES = {
+    "good": ("done", "winner", "better"),
+    "bad": ("failed", "held up", "cancelled", "worse"),
+    "muted": ("not queued", "queued", "waiting", "left out", "paused", WITHIN_NOISE),
+}
+_TONE_OF = {word: tone for tone, words in TONES.items() for word in words}
+
+
+class Rows(ScrollView, can_focus=True):
+    COMPONENT_CLASSES: ClassVar[set[str]] = {
+        f"rows--{part}" for part in ("heading", "cursor", "busy", "bar", *TONES)
+    }
+
+    def __init__(
+        self, *, id: str | None = None, ranking: Ranking | None = None, bar: str = ""
+    ) -> None:
+        """`bar` names a column of shares, which is also drawn as bars where there is room."""
+        super().__init__(id=id)
+        self.ranking, self.bar = ranking, bar
+        self.shown = NOTHING
+        self.cursor = 0
+        self.marked: set[Hashable] = set()
+        self.empty = ""  # what to say when there is no row
+        self._columns = Layout()
+        self._note: Sequence[str] = ()
+
+    @property
+    def key(self) -> Any:
+        """The key of the row under the cursor, or None."""
+        return keys_of(self.shown)[self.cursor] if self.shown.rows else None
+
+    @property
+    def page(self) -> int:
+        return max(self.scrollable_content_region.height - 1 - len(self._note), 1)
+
+    def draw(self, table: Table, key: Hashable) -> None:
+        keys = keys_of(table)
+        before = self.cursor
+        self.cursor = keys.index(key) if key in keys else max(min(before, len(keys) - 1), 0)
+        self.shown = table
+        self._measure()
+        if self.cursor != before:
+            self.call_after_refresh(self.reveal_cursor)
+
+    def on_resize(self) -> None:
+        self._measure()
+        self.reveal_cursor()
+
+    def _measure(self) -> None:
+        width = max(self.size.width - 2, 8)  # less the cursor's column and the scroll bar's
+        self._columns = lay_out(self.shown, width, self.ranking)
+        has_note = not self.ranking or any(slot.heading == "low" for slot in self._columns.slots)
+        note = (self.shown.note if has_note else "") if self.shown.rows else self.empty
+        lines = Text(printable(note)).wrap(self.app.console, width) if note else ()
+        self._note = [line.plain for line in lines]
+        height = len(self.shown.rows) + bool(self.shown.rows) + len(self._note)
+        self.virtual_size = Size(self._columns.width + 1, height)
+        self.refresh()
+
+    def reveal_cursor(self) -> None:
+        top = min(max(self.scroll_offset.y, self.cursor - self.page + 1), self.cursor)
+        self.scroll_to(y=top, animate=False, immediate=True)
+
+    def column_at(self, x: int) -> str | None:
+        x += self.scroll_offset.x - 1
+        for slot in self._columns.slots:
+            if (x := x - slot.width - self._columns.gap) < 0:
+                return self.shown.columns[slot.position].name
+        return None
+
+    def render_line(self, y: int) -> Strip:
+        count, shift = len(self.shown.rows), self.scroll_offset.x
+        note_line = y - min(count, self.page) - bool(count)
+        style = self.rich_style
+        if note_line >= 0:
+            text = self._note[note_line] if note_line < len(self._note) else ""
+            segments, shift = [Segment(f" {text}", self._style("muted"))], 0
+        elif y == 0:
+            segments = [Segment(f" {self._heading()}", self._style("heading"))]
+        elif (row := y - 1 + self.scroll_offset.y) < count:
+            segments = self._segments(row)
+            if row == self.cursor and self.can_focus:
+                style += self._style("cursor")
+        else:
+            segments = []
+        return Strip(segments).apply_style(style).crop_extend(shift, shift + self.size.width, style)
+
+    def _style(self, part: str) -> Style:
+        style = self.get_component_rich_style(f"rows--{part}")
+        return style if part == "cursor" else Style(color=style.color, bold=style.bold)
+
+    def _heading(self) -> str:
+        return (" " * self._columns.gap).join(
+            " " * (slot.width - cell_len(slot.heading)) + slot.heading
+            if self.shown.columns[slot.position].is_number
+            else clipped(slot.heading, slot.width)
+            for slot in self._columns.slots
+        )
+
+    def _segments(self, row: int) -> list[Segment]:
+        values, columns = self.shown.rows[row], self.shown.columns
+        sign = "▸" if row == self.cursor and self.can_focus else " "
+        segments = [Segment("●" if keys_of(self.shown)[row] in self.marked else sign)]
+        share = None
+        for slot in self._columns.slots:
+            column, value = columns[slot.position], values[slot.position]
+            text, style = cell_text(column, value), None
+            if column.name in ("state", "status", "verdict"):
+                style = self._style(_TONE_OF.get(text, "busy"))
+            if column.name == self.bar:
+                share = value
+            keep_end = column.name in ("value", "winner", "config")
+            text = (
+                text.rjust(slot.width)
+                if column.is_number
+                else clipped(text, slot.width, keep_end=keep_end)
+            )
+            segments.append(Segment(text + " " * self._columns.gap, style))
+        room = min(self.size.width - 2 - self._columns.width - self._columns.gap, BAR_WIDTHS[-1])
+        if share is not None and room in BAR_WIDTHS:
+            halves = round(share * room * 2)
+            segments.append(Segment("━" * (halves // 2) + "╸" * (halves % 2), self._style("bar")))
+        return segments
