@@ -26,7 +26,7 @@ VIEWS = {
             END AS test_uses,
             f.error, f.notes,
             (SELECT fingerprint FROM corpora WHERE id = s.corpus_id) AS fingerprint, f.versions
-        FROM {PLANS}""",
+        FROM {PLANS} ORDER BY s.id, ph.position, p.id""",
     "class_results": f"""
         SELECT x.fit_id, {_name("label")} AS label, x.support, x.precision, x.recall, x.f1,
             x.low AS f1_low, x.high AS f1_high, x.method, x.predicted
@@ -54,7 +54,7 @@ VIEWS = {
     "phase_results": """
         SELECT s.name AS study, s.corpus, ph.name AS phase, ph.position, ph.state, s.metric,
             ph.winner, ph.winner_score, ph.overridden, ph.finding
-        FROM phases ph JOIN studies s ON s.id = ph.study_id""",
+        FROM phases ph JOIN studies s ON s.id = ph.study_id ORDER BY s.id, ph.position""",
     "comparison_results": f"""
         SELECT x.fit_id, s.name AS study, ph.name AS phase, x.value, x.against AS against_fit_id,
             s.metric, x.difference, x.low, x.high, x.method, x.verdict, 'sampled rows' AS noise

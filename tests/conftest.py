@@ -16,6 +16,7 @@ import reuters_tui
 from reuters_tui.worker.client import stop
 from storage.errors import StorageError
 from storage.results import Results
+from tests import in_process
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -154,3 +155,8 @@ def cli(db):
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_corpus():
+    return in_process.tiny_corpus()

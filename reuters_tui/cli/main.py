@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated, NoReturn
 
 import typer
@@ -13,7 +14,7 @@ from reuters_tui.errors import InputError, WorkFailed
 from reuters_tui.version import VERSION
 from storage.errors import StorageError, WriteFailed
 
-PANELS = {
+PANELS: dict[str, list[Callable[..., None]]] = {
     "Studies": [run.run, results.studies, results.inspect],
     "Results": [results.findings, results.compare, results.report, results.override],
     "Tagging": [tagging.predict, tagging.export],

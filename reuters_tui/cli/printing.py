@@ -10,7 +10,7 @@ from reuters_tui.study.table import Table
 from reuters_tui.study.wording import printable
 
 if TYPE_CHECKING:
-    from rich.console import Console
+    from rich.console import Console, JustifyMethod
 
 UNLIMITED_WIDTH = 10_000  # a pipe gets whole lines
 
@@ -38,7 +38,7 @@ def show_table(table: Table, *, titled: bool = True) -> None:
     table = table.without_empty_columns()
     drawn = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
     for column in table.columns:
-        justify = "right" if column.is_number else "left"
+        justify: JustifyMethod = "right" if column.is_number else "left"
         drawn.add_column(printable(column.name), justify=justify, overflow="fold")
     for row in table.cells():
         drawn.add_row(*row)

@@ -25,9 +25,11 @@ FILE_FIELDS = tuple(
 def map_file_fields(value: Any, change: Callable[[str, str], Any], field: str = "") -> Any:
     """A copy of a config's or a study's table, with each field that names a file changed."""
     if isinstance(value, dict):
-        fields = {"values": value.get("factor", "")}
+        fields: dict[str, str] = {"values": value.get("factor", "")}
         return {
-            key: item if key == "taxonomy" else map_file_fields(item, change, fields.get(key, key))
+            key: item
+            if key == "taxonomy"
+            else map_file_fields(item, change, fields.get(key, str(key)))
             for key, item in value.items()
         }
     if isinstance(value, list):

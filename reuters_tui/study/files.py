@@ -87,7 +87,7 @@ def for_any_corpus(study: Study) -> Study:
     """The study's protocol, without what holds only for its own corpus."""
     # Users' files are often sorted by class, so that their first rows would validate nothing.
     base = {name: value for name, value in study.base.items() if name != "validation_first"}
-    phases = [phase.table() | {"published": {}} for phase in study.phases]
+    phases = [phase.table() | {"published": dict[str, Any]()} for phase in study.phases]
     return study.changed(corpus="", test="", text=[], label="", base=base, phase=phases)
 
 

@@ -74,8 +74,9 @@ def _trend(phase: Phase, scores: Mapping[str, float]) -> str:
         if all(step < 0 for step in steps) or all(step > 0 for step in steps):
             return f"; the score {'rises' if steps[0] > 0 else 'falls'} at every step, from {ends}"
         peak = curve.index(max(curve))
-        shape = "by way of that peak" if 0 < peak < len(curve) - 1 else "unevenly"
-        return f"; the score goes {shape} from {ends}"
+        if 0 < peak < len(curve) - 1:
+            return f"; the score peaks at {order[peak]}, on its way from {ends}"
+        return f"; the score moves unevenly from {ends}"
     if len(scores) > 2:
         worst = min(scores, key=scores.__getitem__)
         return f"; the lowest is {worst} with {scores[worst]:.3f}"

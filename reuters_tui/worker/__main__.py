@@ -3,7 +3,9 @@
 import logging
 import os
 import signal
+import subprocess
 import sys
+import time
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from filelock import Timeout
 
 from reuters_tui.errors import InputError
 from reuters_tui.study.progress import has_work
+from reuters_tui.worker.child import command
 from reuters_tui.worker.lock import RELEASE, STOPPED, worker_lock
 from reuters_tui.worker.messages import Pool
 from reuters_tui.worker.pool import LocalPool
@@ -21,6 +24,7 @@ from storage.results import Results
 
 # Others hold the lock for an instant, to see whether there is a worker.
 LOCK_SECONDS = 0.5
+INSTALL_SECONDS = 3  # for an installer to write the rest of the package
 
 log = logging.getLogger(__name__)
 
@@ -59,13 +63,21 @@ def _serve(results: Results, scheduler: str | None) -> bool:
     return True
 
 
+def _hand_over() -> None:
+    """Start the new release's worker, as there may be no app or command left to do it."""
+    time.sleep(INSTALL_SECONDS)
+    subprocess.Popen(command("reuters_tui.worker", *sys.argv[1:]))
+
+
 def _work(path: Path, scheduler: str | None) -> None:
     lock = worker_lock(path)
     while True:
         with lock.acquire(timeout=LOCK_SECONDS), Results(path, check_pages=True) as results:
             log.info("worker %d of release %s has started", os.getpid(), RELEASE)
-            if not _serve(results, scheduler):
-                return
+            is_current = _serve(results, scheduler)
+        if not is_current:
+            _hand_over()
+            return
         # Work that was queued as we left found the lock held, and started no other worker.
         with Results(path) as results:
             if not has_work(results):

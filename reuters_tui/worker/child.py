@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO, Any
 
@@ -69,8 +69,11 @@ class Child:
         assert self.process.stdin
         with suppress(RuntimeError):  # it has ended, which `hear` is told
             sent = self._writer.submit(_write, self.process.stdin, message)
-            # Half a message would leave it waiting for ever.
-            sent.add_done_callback(lambda sent: sent.exception() and self.process.kill())
+            sent.add_done_callback(self._end_if_failed)
+
+    def _end_if_failed(self, sent: Future[None]) -> None:
+        if sent.exception():  # half a message would leave it waiting for ever
+            self.process.kill()
 
     def kill(self) -> None:
         self.process.kill()

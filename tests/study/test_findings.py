@@ -1,0 +1,41 @@
+import csv
+import io
+
+import pytest
+
+from reuters_tui.stats.comparison import Difference
+from reuters_tui.study import findings
+from reuters_tui.study.definition import Phase
+from reuters_tui.study.table import Column, Table
+
+DROPOUT = Phase(name="p", kind="vary", factor="dropout", values=[0.0, 0.2, 0.4])
+
+
+def differences(scores, winner, margin):
+    gaps = {value: score - scores[winner] for value, score in scores.items() if value != winner}
+    return {v: Difference(gap, gap - margin, gap + margin, "m", 0.95) for v, gap in gaps.items()}
+
+
+@pytest.mark.parametrize(
+    ("curve", "margin", "phrases"),
+    [
+        ((0.6, 0.5, 0.4), 0.05, ["dropout 0 wins", "falls at every step", "beats all 2 others"]),
+        ((0.4, 0.5, 0.6), 0.15, ["dropout 0.4 wins", "rises at every step", "beats 1 of the 2"]),
+        ((0.5, 0.6, 0.55), 0.3, ["peaks at 0.2", "within the noise of sampled rows"]),
+    ],
+)
+def test_a_finding_gives_the_winner_the_trend_and_the_noise(curve, margin, phrases):
+    scores = dict(zip(DROPOUT.variants(), curve, strict=True))
+    winner = max(scores, key=scores.get)
+    found = differences(scores, winner, margin)
+    finding = findings.vary(DROPOUT, "macro_f1", scores, winner, winner, found)
+    assert all(phrase in finding for phrase in phrases), finding
+
+
+def test_users_text_stays_text_in_every_form_of_a_table():
+    table = Table(
+        "t", [Column("class"), Column("F1", "signed")], [["=1+1", -0.5], ["a|<b>\x1b[2J", None]]
+    )
+    assert table.cells() == [["=1+1", "-0.500"], ["a|<b>\\x1b[2J", ""]]
+    assert list(csv.reader(io.StringIO(table.csv())))[1] == ["'=1+1", "-0.5"]
+    assert r"| a\|\<b\>" in table.markdown()
