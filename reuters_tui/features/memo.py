@@ -6,8 +6,8 @@ from weakref import WeakKeyDictionary
 
 from reuters_tui.corpus.corpus import Part
 
-MAX_BYTES = 300 * 2**20  # for each part
-MAX_ENTRIES = 512
+# What one fit works with stays, however large, or each block of rows would make it again.
+FEWEST_ENTRIES, MOST_ENTRIES = 10, 512
 
 
 class Measured(Protocol):
@@ -17,18 +17,28 @@ class Measured(Protocol):
 
 Work = TypeVar("Work", bound=Measured)
 
-_kept: WeakKeyDictionary[Part, dict[Hashable, tuple[Any, int]]] = WeakKeyDictionary()
+
+class Memo:
+    """The least recently used work goes first."""
+
+    def __init__(self, max_bytes: int) -> None:
+        self.max_bytes = max_bytes  # for each part
+        self.kept: WeakKeyDictionary[Part, dict[Hashable, tuple[Any, int]]] = WeakKeyDictionary()
+
+    def __call__(self, part: Part, key: Hashable, build: Callable[[], Work]) -> Work:
+        """What `build` gives, which must not refer to the part."""
+        kept = self.kept.setdefault(part, {})
+        if entry := kept.pop(key, None):
+            kept[key] = entry
+            return cast(Work, entry[0])
+        work = build()
+        kept[key] = (work, work.nbytes)
+        excess = sum(size for _, size in kept.values()) - self.max_bytes
+        while len(kept) > (FEWEST_ENTRIES if excess > 0 else MOST_ENTRIES):
+            excess -= kept.pop(next(iter(kept)))[1]
+        return work
 
 
-def remember(part: Part, key: Hashable, build: Callable[[], Work]) -> Work:
-    """What `build` gives, which must not refer to the part. The least recently used goes first."""
-    kept = _kept.setdefault(part, {})
-    if entry := kept.pop(key, None):
-        kept[key] = entry
-        return cast(Work, entry[0])
-    work = build()
-    excess = work.nbytes + sum(size for _, size in kept.values()) - MAX_BYTES
-    while kept and (excess > 0 or len(kept) >= MAX_ENTRIES):
-        excess -= kept.pop(next(iter(kept)))[1]
-    kept[key] = (work, work.nbytes)
-    return work
+# Apart, so that the many counts of a large corpus cannot push out what they are made from.
+remember = Memo(150 * 2**20)
+remember_counts = Memo(150 * 2**20)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from reuters_tui.corpus.corpus import Part, Rows
-from reuters_tui.features.memo import remember
+from reuters_tui.features.memo import remember, remember_counts
 from reuters_tui.features.ragged import Ragged, number
 from reuters_tui.features.tally import tally
 from reuters_tui.features.tokens import tokens_of
@@ -27,7 +27,7 @@ class RankedWords:
         return FIRST_WORD + len(self.names)
 
     def matrix(self, rows: Rows) -> csr_array:
-        held = remember(rows.part, ("ids", self._key, rows.key), lambda: self._held(rows))
+        held = remember_counts(rows.part, ("ids", self._key, rows.key), lambda: self._held(rows))
         return csr_array(
             (
                 np.ones(len(held.values), np.float32),

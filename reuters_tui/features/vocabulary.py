@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reuters_tui.corpus.corpus import Part, Rows
-from reuters_tui.features.memo import remember
+from reuters_tui.features.memo import remember, remember_counts
 from reuters_tui.features.ngrams import Ngrams, Unit, ngrams_of
 from reuters_tui.features.ragged import Integers, Ragged
 from reuters_tui.features.tally import Tally, tally
@@ -59,7 +59,7 @@ class Vocabulary:
             table = remember(rows.part, ("columns", self._key), lambda: self._look_up(ngrams))
             return tally(ngrams.texts.take(rows.positions, self.terms.max_tokens), table)
 
-        return remember(rows.part, ("tally", self._key, rows.key), count)
+        return remember_counts(rows.part, ("tally", self._key, rows.key), count)
 
     @cached_property
     def _key(self) -> tuple[Terms, bytes]:

@@ -98,25 +98,31 @@ def test_a_text_gets_the_same_bits_alone_from_saved_files():
         assert alone.data.tobytes() == matrix[[row]].data.tobytes()
 
 
+def cached():
+    memos = (memo.remember, memo.remember_counts)
+    return {(id(part), key) for each in memos for part, kept in each.kept.items() for key in kept}
+
+
 def test_texts_to_predict_on_leave_nothing_behind():
     rows = generated_part().rows()
     encoding = fit_encoding(RICH, rows)
     gc.collect()
-    before = {id(part): set(kept) for part, kept in memo._kept.items()}
+    before = cached()
     assert encoding.matrix(Rows.of_texts(["oil rose"])).nnz
-    assert {id(part): set(kept) for part, kept in memo._kept.items()} == before
+    assert before and cached() == before
 
 
 def test_a_full_cache_stays_bounded_and_changes_no_vector(monkeypatch):
     roomy, tight = generated_part().rows(), generated_part().rows()
     expected = fit_encoding(RICH, roomy).matrix(roomy)
-    monkeypatch.setattr(memo, "MAX_BYTES", 200_000)
-    for _ in range(2):
+    for each in (memo.remember, memo.remember_counts):
+        monkeypatch.setattr(each, "max_bytes", 0)
+    for size in range(10, 15):
+        fit_encoding(RICH, tight.take(np.arange(size))).matrix(tight)
         matrix = fit_encoding(RICH, tight).matrix(tight)
         assert (matrix != expected).nnz == 0
         matrix.indices[:] = 0
-    held = [sum(size for _, size in memo._kept[rows.part].values()) for rows in (tight, roomy)]
-    assert held[0] <= 200_000 < held[1]
+    assert sum(part == id(tight.part) for part, _ in cached()) == 2 * memo.FEWEST_ENTRIES
 
 
 @pytest.mark.parametrize(("ngrams", "expected"), [(1, [1, 1, 1.2, 1.6]), (0, [1.2, 1.6])])
