@@ -28,7 +28,8 @@ def assert_metrics_equal_scikit_learns(sql, db):
         )
         _, recall, f1 = scores
         assert stored == pytest.approx([np.mean(true == predicted), f1.mean(), recall.mean()])
-        query = "SELECT precision, recall, f1, support FROM class_results WHERE fit_id = ? ORDER BY label"
+        query = "SELECT precision, recall, f1, support FROM class_results"
+        query += " WHERE fit_id = ? ORDER BY label"
         np.testing.assert_allclose(sql(db, query, fit), np.transpose([*scores, support]))
 
 
@@ -58,7 +59,8 @@ def test_the_reuters_study_ends_with_53_fits_and_the_published_ones_reproduce(cl
     # On the worker that is warm by now.
     def test_scores(study):
         assert "published" in cli("run", study).stdout
-        query = "SELECT accuracy, macro_f1, balanced_accuracy FROM fit_results WHERE study = ? AND evaluated_on = 'test'"
+        query = "SELECT accuracy, macro_f1, balanced_accuracy FROM fit_results"
+        query += " WHERE study = ? AND evaluated_on = 'test'"
         return np.array(sql(db, query, study))
 
     assert (

@@ -1,20 +1,19 @@
 """Gives each waiting phase its fits, once the phases that it needs have ended."""
 
 import json
-import math
 from collections.abc import Mapping
-from typing import Any
 
-from reuters_tui.config.values import Settings, make_config, value_text
+from reuters_tui.config.values import make_config
 from reuters_tui.errors import InputError
 from reuters_tui.study import expansion
+from reuters_tui.study.contenders import contenders
 from reuters_tui.study.definition import Phase, Study, stored_definition
 from reuters_tui.study.demands import CorpusSize, demands
 from reuters_tui.study.expansion import Candidate, Start
 from reuters_tui.study.identity import digest, fit_identity
 from storage import corpora, queue, studies
 from storage.results import Results
-from storage.states import PhaseState, Status
+from storage.states import PhaseState
 from storage.studies import StoredPhase, StoredStudy
 
 ENDED = (PhaseState.DONE, PhaseState.LEFT_OUT)
@@ -80,9 +79,10 @@ def _plan(results: Results, stored: StoredStudy, row: StoredPhase) -> None:
 
 def _candidates(results: Results, study: Study, phase: Phase, study_id: int) -> list[Candidate]:
     rows = studies.phases(results, study_id)
+    start = winner_so_far(study, phase, rows)
     if phase.kind == "repeat":
-        return expansion.repeats(phase, _contenders(results, study, phase, rows))
-    return expansion.candidates(phase, winner_so_far(study, phase, rows))
+        return expansion.repeats(phase, contenders(results, study, phase, rows, start))
+    return expansion.candidates(phase, start)
 
 
 def winner_so_far(study: Study, phase: Phase, rows: Rows) -> Start:
@@ -93,55 +93,3 @@ def winner_so_far(study: Study, phase: Phase, rows: Rows) -> Start:
         if row and row.winner_settings:
             return Start(json.loads(row.winner_settings), json.loads(row.winner_epochs or "[]"))
     return Start(study.base)
-
-
-def _contenders(results: Results, study: Study, phase: Phase, rows: Rows) -> dict[str, Settings]:
-    """The best distinct configs so far, by name."""
-    scored: list[tuple[float, Settings]] = []
-    for source in study.sources(phase):
-        row = rows[source.name]
-        if row.overridden:
-            # The user's choice stands: it contends, and the configs that it set aside do not.
-            scored = [(math.inf, json.loads(row.winner_settings or "{}"))]
-        elif source.kind == "vary":
-            scored += [
-                (plan.fit.score(study.metric), json.loads(plan.settings or "{}"))
-                for plan in studies.plans(results, row.id)
-                if plan.fit and plan.status == Status.DONE
-            ]
-    ranked = [settings for _, settings in sorted(scored, key=lambda pair: -pair[0])]
-    ranked = ranked or [winner_so_far(study, phase, rows).settings]
-    distinct: dict[str, Settings] = {}
-    for settings in ranked:
-        settings = settings | phase.fixed
-        distinct.setdefault(digest(_without_seeds(settings)), settings)
-        if len(distinct) == phase.top:
-            break
-    return _named(list(distinct.values()))
-
-
-def _without_seeds(settings: Settings) -> dict[str, Any]:
-    try:
-        table = make_config(settings).table()
-    except InputError:
-        table = settings
-    return {name: value for name, value in table.items() if name not in ("seed", "split_seed")}
-
-
-def _named(contenders: list[Settings]) -> dict[str, Settings]:
-    """Each is named by the fields in which it differs from the others."""
-    tables = [_without_seeds(settings) for settings in contenders]
-    shared = [name for name in tables[0] if all(name in table for table in tables)]
-    differing = [name for name in shared if any(t[name] != tables[0][name] for t in tables)]
-    named: dict[str, Settings] = {}
-    for rank, (settings, table) in enumerate(zip(contenders, tables, strict=True), 1):
-        words = [
-            value_text(table[name])
-            if name in ("model", "hidden")
-            else f"{name} {value_text(table[name])}"
-            for name in differing
-            if name not in ("members", "taxonomy")
-        ]
-        name = ", ".join(words) or f"leader {rank}"
-        named[f"{name} ({rank})" if name in named else name] = settings
-    return named
