@@ -1,5 +1,6 @@
 """TensorFlow, loaded quickly, quietly and on one thread. Every module takes `tf` from here."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -8,6 +9,10 @@ from contextlib import contextmanager, suppress
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # oneDNN's ops are no faster on our shapes, and announce themselves at any log level.
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+# Use the widest vectors that the processor has, and do not split code up for parallel compiling.
+os.environ.setdefault(
+    "XLA_FLAGS", "--xla_cpu_prefer_vector_width=512 --xla_cpu_parallel_codegen_split_count=1"
+)
 
 
 @contextmanager
@@ -23,9 +28,22 @@ def _without(module: str) -> Iterator[None]:
         del sys.modules[module]
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Keep the garbage collector from walking, now or later, over objects that will never die."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+        gc.freeze()
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 # TensorFlow ends its import by trying to load Keras, and with it pandas, Matplotlib and
 # scikit-learn, which doubles the time. `import keras` still works afterwards.
-with _without("keras.src.optimizers"):
+with _without("keras.src.optimizers"), _uncollected():
     import tensorflow as tf
 
 # One thread for each fit makes results independent of the core count. TensorFlow refuses the

@@ -26,7 +26,7 @@ class Stretch(NamedTuple):
     """Consecutive batches. Blocks past the last bound are never read."""
 
     columns: Indices  # blocks × BLOCK × CHUNK
-    values: Floats  # the same, or empty when every value is 1
+    values: Floats | None  # the same; None when every value is 1
     owners: Indices  # blocks × BLOCK: the place in its batch of each chunk's row
     bounds: Indices  # batch i has the blocks from bounds[i] up to bounds[i + 1]
     rows: Indices  # batches × batch size: row numbers, and -1 to fill a short batch up
@@ -66,7 +66,7 @@ class ChunkedRows:
 
     def _buffers(
         self, firsts: NDArray[Any], counts: NDArray[Any], capacity: int
-    ) -> tuple[Indices, Floats, Indices]:
+    ) -> tuple[Indices, Floats | None, Indices]:
         """The columns, values and owners of runs of chunks, with a line of runs for each batch."""
         batches, batch_size = len(counts), counts.shape[1] - 1
         counts = counts.ravel()
@@ -74,19 +74,24 @@ class ChunkedRows:
         chunks += np.arange(len(chunks))
 
         def buffer(source: NDArray[Any]) -> NDArray[Any]:
-            taken = np.empty((capacity * BLOCK, CHUNK), source.dtype)
+            taken = _aligned(capacity * BLOCK * CHUNK, source.dtype).reshape(-1, CHUNK)
             source.take(chunks, axis=0, out=taken[: len(chunks)], mode="clip")  # "raise" copies
             return taken.reshape(capacity, BLOCK, CHUNK)
 
         places = np.arange(batch_size + 1, dtype=np.int32) % batch_size
-        owners = np.empty(capacity * BLOCK, np.int32)
+        owners = _aligned(capacity * BLOCK, places.dtype)
         owners[: len(chunks)] = np.repeat(np.tile(places, batches), counts)
-        values = np.empty((0, BLOCK, CHUNK), np.float32)
         return (
             buffer(self.columns),
-            values if self.values is None else buffer(self.values),
+            None if self.values is None else buffer(self.values),
             owners.reshape(capacity, BLOCK),
         )
+
+
+def _aligned(size: int, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """An empty vector that starts on a 64-byte boundary, which TensorFlow takes without a copy."""
+    room = np.empty(size + 64, dtype)
+    return room[-room.ctypes.data % 64 // dtype.itemsize :][:size]
 
 
 def chunked(matrices: Sequence[Any]) -> list[ChunkedRows]:

@@ -8,12 +8,13 @@ import numpy as np
 import psutil
 
 from reuters_tui.config import Config
-from reuters_tui.corpus.corpus import Rows
 from reuters_tui.features.encoding import fit_encoding
 from reuters_tui.models.dense.batches import chunked
 from reuters_tui.models.dense.classifier import DenseClassifier
+from reuters_tui.models.dense.graph import Structure
 from reuters_tui.models.dense.layers import initial_layers
 from reuters_tui.models.dense.network import Loss, Network
+from reuters_tui.models.dense.session import session_for
 from reuters_tui.models.epochs import run_epochs
 from reuters_tui.models.interface import FitFailed, Lesson, Monitor, Trained
 from reuters_tui.models.optimizers import OPTIMIZERS
@@ -55,9 +56,10 @@ def train(lesson: Lesson, monitor: Monitor) -> Trained:
 
 
 def warm_up() -> None:
-    """Fit a tiny network, which starts TensorFlow's compiler and traces the default structure."""
-    rows = Rows.of_texts(["warm up"] * 2)
-    train(Lesson(Config(epochs=1), ("one", "other"), rows, rows), Monitor())
+    """Trace the commonest structures. Compiling has to wait until the sizes are known."""
+    for depth in (1, 2):
+        structure = Structure(depth, Config().optimizer, has_dropout=False, weighted=False)
+        session_for(structure).passes(structure)
 
 
 def _loss(lesson: Lesson) -> Loss:

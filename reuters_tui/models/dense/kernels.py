@@ -1,10 +1,11 @@
-"""The parts of a training step that XLA compiles: the sparse first layer, and the loss.
+"""The parts of a training step that XLA compiles: the sparse first layer, dropout and the loss.
 
 XLA compiles again for each new shape, and slowly, so these are small, and no shape in them
-depends on the batch's words or on the later hidden layers. They rely on how XLA treats an index
-past the end, as FILLER is: a gather takes the last row, and a scatter does nothing.
+depends on the batch's words. They rely on how XLA treats an index past the end, as FILLER is:
+a gather takes the last row, and a scatter does nothing.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -86,6 +87,17 @@ def update(
         variable.assign(value, read_value=False)
 
 
+def relu_with_dropout(values: Tensor, rate: Tensor, key: Tensor) -> Tensor:
+    """Drop units at `rate`, and scale the others up to match. `key` is a random uint32."""
+    # A unit's draw is MurmurHash3's finaliser of its number. This fuses into one pass over the
+    # values, which TensorFlow's generators do not.
+    draws = tf.reshape(tf.cast(tf.range(tf.size(values)), tf.uint32), tf.shape(values)) + key
+    for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)):
+        draws = tf.bitwise.bitwise_xor(draws, tf.bitwise.right_shift(draws, shift)) * factor
+    kept = tf.cast(draws, tf.float32) >= rate * 2.0**32
+    return tf.where(kept, tf.nn.relu(values) * (1 / (1 - rate)), 0.0)
+
+
 def cross_entropy(
     logits: Tensor, labels: Tensor, class_weights: Tensor, offsets: Tensor
 ) -> tuple[Tensor, Tensor]:
@@ -96,12 +108,15 @@ def cross_entropy(
     """
     real = tf.cast(labels >= 0, tf.float32)
     weights = real * tf.gather(class_weights, labels)
-    truth = tf.one_hot(labels, tf.shape(logits)[1])
+    classes = tf.range(tf.shape(logits)[1])
+    truth = tf.cast(tf.equal(classes, labels[:, None]), tf.float32)
     logits += offsets
     logits -= tf.reduce_max(logits, axis=1, keepdims=True)
     powers = tf.exp(logits)
     sums = tf.reduce_sum(powers, axis=1)
     losses = weights * (tf.math.log(sums) - tf.reduce_sum(truth * logits, axis=1))
-    right = tf.equal(tf.argmax(logits, axis=1, output_type=tf.int32), labels)
+    # The first of the highest logits, as argmax would give, but vectorised.
+    chosen = tf.reduce_min(tf.where(logits >= 0, tf.cast(classes, tf.float32), math.inf), axis=1)
+    right = tf.equal(chosen, tf.cast(labels, tf.float32))
     delta = (powers / sums[:, None] - truth) * (weights / tf.reduce_sum(real))[:, None]
     return delta, tf.reduce_sum([losses, tf.cast(right, tf.float32)], axis=1)

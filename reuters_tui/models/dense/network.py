@@ -9,7 +9,7 @@ import numpy as np
 from reuters_tui.config import Config
 from reuters_tui.corpus.corpus import Labels
 from reuters_tui.models.dense.batches import Stretch
-from reuters_tui.models.dense.graph import Graph, Structure
+from reuters_tui.models.dense.graph import Structure
 from reuters_tui.models.dense.layers import Layer
 from reuters_tui.models.dense.session import session_for
 from reuters_tui.models.interface import Floats
@@ -30,10 +30,12 @@ class Network:
     ) -> None:
         self._widths = [len(layer.bias) for layer in layers]
         self._structure = Structure(len(layers) - 1, config.optimizer, config.dropout > 0, weighted)
-        shape = self._structure, layers[0].kernel.shape, self._widths[-1], batch_size
+        thinned = tuple(self._widths) if config.dropout else ()
+        shape = self._structure, layers[0].kernel.shape, thinned, self._widths[-1], batch_size
         self._session = session_for(shape)
+        self._passes = self._session.passes(self._structure)
         self._steps_taken = 0
-        self._inputs = loss._asdict() | {
+        self._settings = loss._asdict() | {
             "widths": self._widths,
             "batch_size": batch_size,
             "learning_rate": config.learning_rate,
@@ -52,16 +54,15 @@ class Network:
     def train(self, stretch: Stretch, labels: Labels) -> Floats:
         """Take a step on each batch. Returns the summed loss and the number of rows right."""
         labels = np.where(stretch.rows < 0, -1, labels[stretch.rows])
-        inputs = self._inputs_for(stretch) | {"labels": labels, "steps_taken": self._steps_taken}
+        inputs = _buffers(stretch) | {"labels": labels, "steps_taken": self._steps_taken}
         self._steps_taken += len(labels)
-        training = self._session.traced(Graph.training, self._structure)
-        return np.asarray(self._session.run(training, inputs))
+        return np.asarray(self._session.run(self._passes.training, inputs))
 
     def logits(self, stretches: Iterable[Stretch]) -> Floats:
-        logits = self._session.traced(Graph.logits, self._structure)
+        logits = self._passes.logits
         return np.concatenate(
             [
-                self._session.run(logits, self._inputs_for(stretch))[stretch.rows.ravel() >= 0]
+                self._session.run(logits, _buffers(stretch))[stretch.rows.ravel() >= 0]
                 for stretch in stretches
             ]
         )
@@ -78,12 +79,13 @@ class Network:
         return layers
 
     def _assign(self, table: Any, head: Any) -> None:
-        """Set the weights, and set the optimizer's slots to zero."""
+        """Set the weights and the settings, and set the optimizer's slots to zero."""
         graph, count = self._session.graph, self._structure.variable_count
-        variables = graph.table[:count] + graph.head[:count]
+        variables = [*graph.table[:count], *graph.head[:count], *graph.settings.values()]
         initializers = [variable.initializer for variable in variables]
-        self._session.run(initializers, {"table": table, "head": head})
+        self._session.run(initializers, self._settings | {"table": table, "head": head})
 
-    def _inputs_for(self, stretch: Stretch) -> dict[str, Any]:
-        names = "columns", "values", "owners", "bounds"
-        return self._inputs | {name: getattr(stretch, name) for name in names}
+
+def _buffers(stretch: Stretch) -> dict[str, Any]:
+    buffers = {name: getattr(stretch, name) for name in ("columns", "values", "owners", "bounds")}
+    return {name: buffer for name, buffer in buffers.items() if buffer is not None}

@@ -5,11 +5,11 @@ starting a new one now and then keeps memory flat however many shapes a process 
 """
 
 import threading
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 from reuters_tui.models.dense.graph import Graph, Structure
-from reuters_tui.models.optimizers import Tensor
+from reuters_tui.models.dense.passes import Passes
 from reuters_tui.models.runtime import tf
 
 MOST_SHAPES = 32  # each keeps a few megabytes of machine code and graph
@@ -20,7 +20,7 @@ _thread = threading.local()  # a session's variables hold one network at a time
 class Session:
     def __init__(self) -> None:
         self.shapes: set[Hashable] = set()
-        self._outputs: dict[Hashable, Tensor] = {}
+        self._passes: dict[Structure, Passes] = {}
         self._tf_graph = tf.Graph()
         with self._tf_graph.as_default():
             self.graph = Graph()
@@ -33,12 +33,11 @@ class Session:
         config.graph_options.rewrite_options.disable_meta_optimizer = True
         self._session = tf.compat.v1.Session(graph=self._tf_graph, config=config)
 
-    def traced(self, build: Callable[[Graph, Structure], Tensor], structure: Structure) -> Tensor:
-        """The output of one of `Graph`'s methods, which is built once for each structure."""
-        if (build, structure) not in self._outputs:
+    def passes(self, structure: Structure) -> Passes:
+        if structure not in self._passes:
             with self._tf_graph.as_default():
-                self._outputs[build, structure] = build(self.graph, structure)
-        return self._outputs[build, structure]
+                self._passes[structure] = Passes(self.graph, structure)
+        return self._passes[structure]
 
     def run(self, outputs: Any, inputs: Mapping[str, Any]) -> Any:
         feeds = {self.graph.inputs[name]: value for name, value in inputs.items()}
