@@ -41,10 +41,14 @@ def _content(value: str) -> str | list[str]:
         return value
     try:
         files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
-        stamps = [(file, file.stat()) for file in files]
-        return [_file_digest(file, stat.st_size, stat.st_mtime_ns) for file, stat in stamps]
+        return [file_digest(file) for file in files]
     except OSError:
         return value  # the fit fails, and says why
+
+
+def file_digest(path: Path) -> str:
+    status = path.stat()
+    return _file_digest(path, status.st_size, status.st_mtime_ns)
 
 
 @lru_cache(maxsize=256)

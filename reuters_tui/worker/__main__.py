@@ -33,7 +33,7 @@ def _pool(results: Results, scheduler: str | None) -> Pool:
     if scheduler:
         from reuters_tui.worker.cluster import ClusterPool
 
-        return ClusterPool(scheduler)
+        return ClusterPool(scheduler, lambda news: control.record(results, news))
     pool = LocalPool()
     count = pool.capacity(control.read(results).workers)
     # With work waiting, the first fits load what they need, which may not be TensorFlow.

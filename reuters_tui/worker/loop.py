@@ -13,7 +13,7 @@ from reuters_tui.study.conclusions import advance
 from reuters_tui.study.corpora import corpus_size, kept_corpus
 from reuters_tui.study.demands import CorpusSize, check_memory, demands
 from reuters_tui.training.job import Job, Outcome
-from reuters_tui.worker.messages import Died, Failed, Message, Pool, Reported
+from reuters_tui.worker.messages import Died, Failed, Lost, Message, Pool, Reported
 from storage import control, queue
 from storage.errors import StorageError
 from storage.queue import Claim
@@ -119,6 +119,9 @@ class Loop:
             case Failed():
                 queue.fail(self.results, taken, *message)
                 log.info("fit %d failed: %s\n%s", taken.fit_id, *message)
+            case Lost():
+                queue.put_back(self.results, taken)
+                log.info("fit %d is back in the queue: %s", taken.fit_id, message.reason)
             case Died():
                 with self.results.transaction():
                     queue.count_death(self.results, taken, *message)

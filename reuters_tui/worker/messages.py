@@ -29,7 +29,13 @@ class Died(NamedTuple):
     log: str = ""
 
 
-Message = Reported | Outcome | Failed | Died
+class Lost(NamedTuple):
+    """The fit's machine has gone, through no fault of the fit's, so no try is counted."""
+
+    reason: str
+
+
+Message = Reported | Outcome | Failed | Died | Lost
 
 
 class Pool(Protocol):
