@@ -206,7 +206,7 @@ def test_the_worker_stops_and_says_why_when_its_file_goes(fault, worker, db, sql
     assert "was moved or deleted" in Path(f"{db}.log").read_text()
     assert not db.exists()
     if fault == "moved":
-        assert sql(moved, "SELECT status FROM fits") == [("queued",), ("done",)]
+        assert sql(moved, "SELECT status FROM fits ORDER BY id") == [("queued",), ("done",)]
 
 
 def test_a_full_disk_stops_the_work_with_its_reason_and_loses_nothing(

@@ -1,0 +1,30 @@
+"""A results file and exported models of every format keep opening, whole."""
+
+import json
+import tarfile
+
+import numpy as np
+import pytest
+
+import reuters_tui
+from reuters_tui.worker.taggers import chosen_fit, tagger_of
+from storage import migrations
+from storage.results import Results
+from tests.storage.make_fixture import FOLDER
+
+
+@pytest.mark.parametrize("version", range(1, migrations.format_version() + 1))
+def test_a_file_and_models_of_each_format_give_what_they_gave(version, tmp_path, cli):
+    with tarfile.open(FOLDER / f"{version}.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    expected = json.loads((tmp_path / "expected.json").read_text())
+    with Results(tmp_path / "results.db") as results:
+        for view, rows in expected["views"].items():
+            found = results.execute(f"SELECT * FROM {view}")
+            assert [{key: a[key] for key in b} for a, b in zip(found, rows, strict=True)] == rows
+        for name, model in expected["models"].items():
+            stored = tagger_of(results, chosen_fit(results, model["fit_id"]), print, print)
+            for tagger in (stored, reuters_tui.load_model(tmp_path / name)):
+                chances = tagger.probabilities(expected["texts"])
+                np.testing.assert_allclose(chances, model["probabilities"], atol=1e-4)
+    assert "On test" in cli("findings").stdout
