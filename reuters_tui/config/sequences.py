@@ -22,12 +22,12 @@ class SequenceFields(Fields):
     weight_averaging: float = field(
         0.0, "score the weights' running mean over about this many epochs; 0 for none", ge=0, le=100
     )
-    phrase_words: int = field(
-        0,
-        "a phrase (a row that is only trained on) with fewer words than this is drawn in an "
-        "epoch with a chance in proportion to its length; 0 draws every phrase",
+    phrase_adjustment: float = field(
+        0.0,
+        "how far training makes up for phrases (rows that are only trained on) having other "
+        "class shares than whole texts; 0 for not at all",
         ge=0,
-        le=10_000,
+        le=1,
     )
 
 

@@ -119,7 +119,9 @@ def _parsed(
             )
         count += 1
         yield Line(place, b" ".join(pieces).decode(errors="replace"), fields, share_read())
-    if count == 0 or promised not in (None, count):
+    if count == 0:
+        raise InputError(f"{path}: the file holds no words. {FORMAT}")
+    if promised not in (None, count):
         raise InputError(
             f"{path}: the first line promises {promised:,} words, and the file has {count:,}. "
             "Download it again, or remove that line."

@@ -51,21 +51,14 @@ class MultiViewNetwork:
         shapes |= affine_shapes("hidden", self.views * self.width, self.perceptron_width)
         return shapes | affine_shapes("output", self.perceptron_width, self.label_count)
 
-    def outputs(self, weights: Weights, batch: Batch, dropout: Dropout) -> dict[str, Tensor]:
-        rows, members, texts = self._rows(weights, batch)
-        # A softmax-weighted sum is a sum of exp(score) × row over a sum of exp(score), and both
-        # terms depend on the row alone.
-        hidden = tf.tanh(rows @ weights["attention"])
-        scores = tf.reduce_sum(
-            tf.reshape(hidden, [-1, self.views, self.attention_width]) * weights["scoring"], axis=2
-        )
-        strengths = tf.exp(tf.clip_by_value(scores, -SCORE_LIMIT, SCORE_LIMIT))
-        totals = tf.sparse.segment_sum(strengths, members, texts)
-        sums = tf.sparse.segment_sum(strengths[:, :, None] * rows[:, None, :], members, texts)
-        selections = tf.unstack(sums * (1 / totals)[:, :, None], self.views, axis=1)
+    def floats_per_word(self) -> int:
+        convolutions = 2 * sum(SPANS) * self.width * self.convolutions
+        return convolutions + self.views * (self.width + self.attention_width)
 
+    def outputs(self, weights: Weights, batch: Batch, dropout: Dropout) -> dict[str, Tensor]:
+        selections, attention = self._selections(weights, batch)
         views: list[Tensor] = []
-        for view, selection in enumerate(selections):
+        for view, selection in enumerate(tf.unstack(selections, self.views, axis=1)):
             if seen := self._seen_by(view):
                 inputs = tf.concat([*(views[earlier] for earlier in seen), selection], axis=1)
                 views.append(tf.tanh(inputs @ weights[f"link_{view}"]))
@@ -76,24 +69,38 @@ class MultiViewNetwork:
         return {
             "logits": affine(weights, "output", hidden),
             "views": tf.reshape(joined, [-1, self.views, self.width]),
-            "attention": tf.gather(strengths, members) / tf.gather(totals, texts),
+            "attention": attention,
         }
 
-    def _rows(self, weights: Weights, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
-        """The distinct rows of the texts' matrices B, and which row belongs to which text."""
+    def _selections(self, weights: Weights, batch: Batch) -> tuple[Tensor, Tensor]:
+        """Texts × views × width, and each view's weight on each word and then convolution row.
+
+        A softmax-weighted sum is a sum of exp(score) × row over a sum of exp(score). Both terms
+        depend on the row alone, so attention needs no more than two sparse sums.
+        """
         rows = tf.tanh(affine(weights, "projection", batch.vectors))
-        if not self.convolutions:
-            return rows, batch.words, batch.texts
-        pooled = tf.tanh(pooled_convolutions(weights, rows, batch, SPANS))
-        added = tf.range(batch.size * len(SPANS))
-        texts = tf.concat([batch.texts, added // len(SPANS)], axis=0)
-        members = tf.concat([batch.words, added + tf.shape(rows)[0]], axis=0)
-        # Sparse sums need each text's rows together: its words, and then its convolutions.
-        word_places = tf.range(tf.size(batch.words)) + batch.texts * len(SPANS)
-        added_places = added + tf.searchsorted(batch.texts, added // len(SPANS), side="right")
-        order = tf.math.invert_permutation(tf.concat([word_places, added_places], axis=0))
-        rows = tf.concat([rows, tf.reshape(pooled, [-1, self.width])], axis=0)
-        return rows, tf.gather(members, order), tf.gather(texts, order)
+        strengths = self._strengths(weights, rows)
+        totals = tf.sparse.segment_sum(strengths, batch.words, batch.texts)
+        weighted = strengths[:, :, None] @ rows[:, None, :]
+        sums = tf.sparse.segment_sum(weighted, batch.words, batch.texts)
+        shown, texts = tf.gather(strengths, batch.words), batch.texts
+        if self.convolutions:
+            pooled = tf.tanh(pooled_convolutions(weights, rows, batch, SPANS))
+            added = self._strengths(weights, tf.reshape(pooled, [-1, self.width]))
+            shown = tf.concat([shown, added], axis=0)
+            texts = tf.concat([texts, tf.range(tf.shape(added)[0]) // len(SPANS)], axis=0)
+            added = tf.reshape(added, [-1, len(SPANS), self.views])
+            totals += tf.reduce_sum(added, axis=1)
+            pooled = tf.reshape(pooled, [-1, len(SPANS), self.width])
+            sums += tf.matmul(added, pooled, transpose_a=True)
+        selections = tf.reshape(sums, [-1, self.width]) * tf.reshape(1 / totals, [-1, 1])
+        return tf.reshape(selections, tf.shape(sums)), shown / tf.gather(totals, texts)
+
+    def _strengths(self, weights: Weights, rows: Tensor) -> Tensor:
+        """Rows × views: exp(score), with one product for all views."""
+        hidden = tf.tanh(rows @ weights["attention"]) * tf.reshape(weights["scoring"], [-1])
+        scores = tf.reduce_sum(tf.reshape(hidden, [-1, self.views, self.attention_width]), axis=2)
+        return tf.exp(tf.clip_by_value(scores, -SCORE_LIMIT, SCORE_LIMIT))
 
     def _seen_by(self, view: int) -> range:
         if self.links == "none" or view in (0, self.views - 1):
@@ -121,7 +128,7 @@ class MultiViewClassifier(SequenceClassifier):
 
     def attention(self, text: str) -> tuple[list[str], Floats]:
         """The words read and then any convolution rows, and views × their weights."""
-        names = [word or "(no words)" for word in words_read(text, self.config)]
+        names = words_read(text, self.config)
         if self.config.convolutions:
             names += [f"({span}-word convolution)" for span in SPANS]
         weights = self.output("attention", self.encoded(Rows.of_texts([text])))

@@ -33,6 +33,9 @@ class ConvolutionalNetwork:
             "output", len(SPANS) * self.width, self.label_count
         )
 
+    def floats_per_word(self) -> int:
+        return 2 * sum(SPANS) * self.width
+
     def outputs(self, weights: Weights, batch: Batch, dropout: Dropout) -> dict[str, Tensor]:
         pooled = tf.nn.relu(pooled_convolutions(weights, batch.vectors, batch, SPANS))
         return {"logits": affine(weights, "output", dropout(pooled))}

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -13,10 +14,11 @@ from scipy.special import softmax
 
 from reuters_tui.config import Config
 from reuters_tui.corpus.corpus import Rows
-from reuters_tui.features.sequences import Sequences, encode
+from reuters_tui.features.ragged import Ragged
+from reuters_tui.features.sequences import encode
 from reuters_tui.models.interface import Files, Floats
 from reuters_tui.models.runtime import tf
-from reuters_tui.models.sequence_layers import Network, Tensor, make_batch, named_weights
+from reuters_tui.models.sequence_layers import Network, Tensor, make_batch, named_weights, packed
 
 # Few enough that a piece's activations stay in the processor's cache.
 WORDS_AT_ONCE = 2048
@@ -38,16 +40,17 @@ class SequenceClassifier(ABC):
     def network(self) -> Network:
         return self.network_of(self.config, self.table.shape[1], self.label_count)
 
-    def encoded(self, rows: Rows) -> Sequences:
+    def encoded(self, rows: Rows) -> Ragged:
         return encode(rows, self.vocabulary, self.config)
 
-    def output(self, name: str, texts: Sequences) -> Floats:
+    def output(self, name: str, texts: Ragged) -> Floats:
         """One of the network's outputs, with dropout off."""
         forward = _forward(self.network, name)
         table, weights = tf.constant(self.table), tf.constant(self.weights)
+        starts = np.flatnonzero(np.diff(texts.bounds[:-1] // WORDS_AT_ONCE, prepend=-1))
         pieces = [
-            forward(table, weights, piece.ids, piece.lengths).numpy()
-            for piece in texts.pieces(WORDS_AT_ONCE)
+            forward(table, weights, *packed(texts, start, stop)).numpy()
+            for start, stop in pairwise([*starts, len(texts)])
         ]
         return np.concatenate(pieces) if pieces else np.empty((0, self.label_count), np.float32)
 

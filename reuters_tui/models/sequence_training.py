@@ -1,39 +1,36 @@
 """Trains a network that reads words in order."""
 
-import math, os
+import math
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from reuters_tui.features.sequences import UNKNOWN, Sequences
+from reuters_tui.features.ragged import Integers, Ragged
+from reuters_tui.features.sequences import UNKNOWN
 from reuters_tui.models.epochs import run_epochs
-from reuters_tui.models.interface import Lesson, Monitor, Trained
-from reuters_tui.models.runtime import tf
+from reuters_tui.models.interface import FitFailed, Floats, Lesson, Monitor, Trained
 from reuters_tui.models.sequence_classifier import SequenceClassifier
-from reuters_tui.models.sequence_layers import initial_weights
-from reuters_tui.models.sequence_steps import Settings, new_state, training_step
+from reuters_tui.models.sequence_layers import Network, initial_weights, packed
+from reuters_tui.models.sequence_steps import new_state, training_step
 from reuters_tui.models.sequence_vectors import starting_vectors
 
 AVERAGINGS_PER_EPOCH = 16
+MAX_WEIGHTS = 30_000_000
+MAX_BATCH_BYTES = 2**30
 
 
 def train_classifier(kind: type[SequenceClassifier], lesson: Lesson, monitor: Monitor) -> Trained:
-    config = lesson.config
-    rng = np.random.default_rng(config.seed)
-    vocabulary, table = starting_vectors(lesson, monitor, rng)
-    network = kind.network_of(config, table.shape[1], lesson.label_count)
-    start = kind(
-        config, lesson.label_count, vocabulary, table, initial_weights(network.shapes(), rng)
+    trainer = Trainer(kind, lesson, monitor)
+    validation = (
+        None if lesson.validation is None else trainer.classifier.encoded(lesson.validation)
     )
-    trainer = Trainer(start, lesson, monitor, rng)
-    validation = None if lesson.validation is None else start.encoded(lesson.validation)
+
+    def validation_logits() -> Floats:
+        assert validation is not None
+        return trainer.classifier.output("logits", validation)
+
     epoch, classifier = run_epochs(
-        lesson,
-        monitor,
-        trainer.train_epoch,
-        lambda: trainer.classifier.output("logits", validation),
-        lambda: trainer.classifier,
+        lesson, monitor, trainer.train_epoch, validation_logits, lambda: trainer.classifier
     )
     return Trained(classifier, (epoch,))
 
@@ -41,77 +38,94 @@ def train_classifier(kind: type[SequenceClassifier], lesson: Lesson, monitor: Mo
 class Trainer:
     """A fit between epochs. `classifier` has the weights that would be scored now."""
 
-    def __init__(
-        self, start: SequenceClassifier, lesson: Lesson, monitor: Monitor, rng: np.random.Generator
-    ) -> None:
-        self.classifier = start
-        self._config = lesson.config
-        self._rows = lesson.training
-        self._monitor = monitor
-        self._rng = rng
-        self._texts = start.encoded(lesson.training)
-        self._state = new_state(start.table, start.weights, lesson.config.optimizer)
-        self._step = training_step(start.network, lesson.config.optimizer)(
-            self._state, _settings(lesson)
-        )
-        self._step_count = 0
+    def __init__(self, kind: type[SequenceClassifier], lesson: Lesson, monitor: Monitor) -> None:
+        config = lesson.config
+        self._lesson, self._monitor = lesson, monitor
+        self._rng = np.random.default_rng(config.seed)
+        vocabulary, table = starting_vectors(lesson, monitor, self._rng)
+        network = kind.network_of(config, table.shape[1], lesson.label_count)
+        _check_weights(network)
+        weights = initial_weights(network.shapes(), self._rng)
+        self.classifier = kind(config, lesson.label_count, vocabulary, table, weights)
+        self._texts = self.classifier.encoded(lesson.training)
+        _check_batches(network, self._texts, config.batch_size)
+        self._groups, self._offsets = logit_offsets(lesson, self._texts.lengths)
+        self._state = new_state(table, weights, lesson)
+        self._step = training_step(network, config.optimizer, self._state)
         self._averaged_mass = 0.0
-        ph = self._rows.positions >= self._rows.part.scorable
-        g = np.where(ph, 1 + np.log2(self._texts.lengths).astype(int), 0)
-        c = np.ones((g.max()+1, lesson.label_count)); np.add.at(c, (g, self._rows.labels), 1)
-        lp = np.log(c/c.sum(1, keepdims=True))
-        self._offsets = ((lp[g]-lp[0])*float(os.environ.get("PRIOR", 0))).astype(np.float32)
 
     def train_epoch(self, number: int) -> tuple[float, float]:
-        order = self._drawn_rows()
-        texts, labels = self._texts.take(order), self._rows.labels[order]
-        texts.ids[self._rng.random(len(texts.ids), np.float32) < self._config.word_dropout] = UNKNOWN
-        size = self._config.batch_size
-        starts = np.arange(0, len(order), size)
-        stretches = min(AVERAGINGS_PER_EPOCH if self._config.weight_averaging else 1, len(starts))
+        config = self._lesson.config
+        order = self._rng.permutation(len(self._texts))
+        starts = np.arange(0, len(order), config.batch_size)
+        stretches = min(AVERAGINGS_PER_EPOCH, len(starts))
         sums = np.zeros(2)
         for stretch in np.array_split(starts, stretches):
             for start in stretch.tolist():
                 self._monitor.step(f"epoch {number}", start, len(order))
-                batch = texts.span(start, start + size)
-                self._step_count += 1
-                sums += self._step(
-                    np.int64(self._step_count), batch.ids, batch.lengths, labels[start : start + size], self._offsets[order[start:start+size]]
-                ).numpy()
-            self._average(1 / stretches)
+                sums += self._learn(order[start : start + config.batch_size])
+            if config.weight_averaging:
+                self._average(decay=math.exp(-1 / stretches / config.weight_averaging))
+        if not config.weight_averaging:
+            self._average(decay=0)
         return float(sums[0] / len(order)), float(sums[1] / len(order))
 
-    def _drawn_rows(self) -> NDArray[np.int64]:
-        """This epoch's rows, in a new order."""
-        whole = self._rows.positions < self._rows.part.scorable
-        draws = self._rng.random(len(whole)) * self._config.phrase_words
-        return self._rng.permutation(np.flatnonzero(whole | (draws < self._texts.lengths)))
+    def _learn(self, rows: Integers) -> Floats:
+        ids, lengths = packed(self._texts.take(rows), 0, len(rows))
+        ids[self._rng.random(len(ids)) < self._lesson.config.word_dropout] = UNKNOWN
+        labels = self._lesson.training.labels[rows].astype(np.int32)
+        return self._step(ids, lengths, labels, self._offsets[self._groups[rows]])
 
-    def _average(self, epochs_passed: float) -> None:
+    def _average(self, decay: float) -> None:
         """Move the classifier towards the weights in training: an exponential running mean."""
-        horizon = self._config.weight_averaging
-        decay = math.exp(-epochs_passed / horizon) if horizon else 0.0
         self._averaged_mass = self._averaged_mass * decay + 1
-        share = np.float32(1 / self._averaged_mass)
-        table, weights = (held[0].numpy() for held in self._state)
+
+        def mean(old: Floats, new: Floats) -> Floats:
+            with np.errstate(invalid="ignore", over="ignore"):  # run_epochs names a divergence
+                new -= old
+                new /= self._averaged_mass
+                new += old
+            return new
+
         self.classifier = replace(
             self.classifier,
-            table=share * table + (1 - share) * self.classifier.table,
-            weights=share * weights + (1 - share) * self.classifier.weights,
+            table=mean(self.classifier.table, self._state.table[0].numpy()),
+            weights=mean(self.classifier.weights, self._state.weights[0].numpy()),
         )
 
 
-def _settings(lesson: Lesson) -> Settings:
-    config = lesson.config
-    ones = np.ones(lesson.label_count)
-    floats = (
-        config.learning_rate,
-        config.learning_rate * config.vector_rate,
-        config.dropout,
-        config.vector_dropout,
-        ones if lesson.class_weights is None else lesson.class_weights,
-        0 * ones if lesson.logit_offsets is None else lesson.logit_offsets,
-    )
-    return Settings(
-        *(tf.constant(value, tf.float32) for value in floats), tf.constant(config.seed, tf.int64)
-    )
+def logit_offsets(lesson: Lesson, lengths: Integers) -> tuple[Integers, Floats]:
+    """Each training row's group, and what is added to each group's logits in training.
+
+    Group 0 is the whole texts; phrases are grouped by doubling lengths. Short phrases are mostly
+    neutral, and an offset that says so keeps the network from learning it of whole texts.
+    """
+    rows = lesson.training
+    is_phrase = rows.positions >= rows.part.scorable
+    groups = np.where(is_phrase, 1 + np.log2(lengths).astype(np.int32), 0)
+    counts = np.ones((groups.max() + 1, lesson.label_count))
+    np.add.at(counts, (groups, rows.labels), 1)
+    log_shares = np.log(counts / counts.sum(axis=1, keepdims=True))
+    offsets = lesson.config.phrase_adjustment * (log_shares - log_shares[0])
+    if lesson.logit_offsets is not None:
+        offsets += lesson.logit_offsets
+    return groups, offsets.astype(np.float32)
+
+
+def _check_weights(network: Network) -> None:
+    count = sum(map(math.prod, network.shapes().values()))
+    if count > MAX_WEIGHTS:
+        raise FitFailed(
+            f"This network has {count:,} weights beside its word vectors, and the limit is "
+            f"{MAX_WEIGHTS:,}. Use a smaller width or fewer views."
+        )
+
+
+def _check_batches(network: Network, texts: Ragged, batch_size: int) -> None:
+    words = int(min(batch_size, len(texts)) * texts.lengths.mean())
+    needed = 4 * words * network.floats_per_word()
+    if needed > MAX_BATCH_BYTES:
+        raise FitFailed(
+            f"A batch of about {words:,} words would need {needed / 2**30:.1f} GB, and the limit "
+            f"is {MAX_BATCH_BYTES / 2**30:.0f} GB. Use a smaller batch_size, max_words or width."
+        )
