@@ -43,7 +43,8 @@ def _is_idle(now: Now) -> bool:
 
 def _is_paused(now: Now) -> bool:
     state = now.picture.worker and now.picture.worker.control
-    return bool(state and (state.paused or state.stopped))
+    is_active = any(entry.is_active for entry in now.picture.progress)
+    return bool(state and (state.paused or (state.stopped and is_active)))
 
 
 def _is_busy(now: Now) -> bool:
@@ -91,6 +92,8 @@ GROUPS = {
     "Look": [
         Command("space", "mark", "Mark the fit, to compare it or overlay its curves",
                 "looking:mark", _on_done_fit),
+        Command("escape", "unmark", "Clear the filters, and then the marks", "looking:unmark",
+                lambda now: now.marked),
         Command("equals_sign", "compare", "Compare the fit with a marked one, or with the winner",
                 "looking:compare", _on_done_fit),
         Command("v", "curves", "View the phase: its factor's curve and the learning curves",
@@ -113,7 +116,7 @@ GROUPS = {
         Command("n", "new phase", "Add a new phase", "designing:add_phase", _on_phases),
         Command("e", "edit", "Edit the highlighted phase", "designing:edit_phase", _on_phases),
         Command("delete", "remove", "Remove the highlighted phase", "designing:remove_phase"),
-        Command("b", "base", "Edit the study's name, metric and base config", "designing:edit_base"),
+        Command("b", "base", "Edit the study's name, metric and base", "designing:edit_base"),
         Command("d", "copy fit", "Copy the fit, change a field and queue it", "designing:copy_fit",
                 _on_done_fit),
         Command("w", "winner", "Override the winner with the highlighted fit, on the record",

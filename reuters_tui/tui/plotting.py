@@ -1,21 +1,25 @@
 """A drawing as text, plotted by Plotext."""
 
 import math
+from collections.abc import Sequence
 from itertools import cycle
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual.content import Content
 from textual_plotext import Plot
 
 from reuters_tui.study.wording import printable
 from reuters_tui.tui.drawings import Drawing
+from reuters_tui.tui.widgets.grid_layout import clipped
 from reuters_tui.tui.widgets.lines import MUTED, plain
 
 SIGNS = "●■▲▼○□△▽"  # so that colour is not the only way to tell series apart
 ON_DARK = [(122, 162, 247), (224, 175, 104), (115, 218, 202), (247, 118, 142), (187, 154, 247)]
 ON_LIGHT = [(46, 92, 184), (166, 96, 10), (16, 122, 104), (190, 44, 72), (116, 72, 184)]
 GREY = (128, 134, 150)
-LONGEST_TICK = 11
+LONGEST_NAME = 16
+MOST_NAME_LINES = 4
 
 
 def _round_ticks(low: float, high: float, most: int) -> list[float]:
@@ -27,11 +31,18 @@ def _round_ticks(low: float, high: float, most: int) -> list[float]:
 
 def plotted(drawing: Drawing, width: int, height: int, *, dark: bool) -> Content:
     styled = list(zip(drawing.series, cycle(SIGNS), cycle(ON_DARK if dark else ON_LIGHT)))
-    names = [plain(f"{sign} {one.name}", f"rgb{rgb}") for one, sign, rgb in styled if one.name]
-    legend = Content("  ").join([*names, plain(drawing.note, MUTED)])
+    keys = [plain(f"{sign} {one.name}", f"rgb{rgb}") for one, sign, rgb in styled if one.name]
+    legend = Content("  ").join([*keys, plain(drawing.note, MUTED)])
     height -= math.ceil(legend.cell_length / max(width - 8, 1))
     if width < 20 or height < 5:
         return plain("Enlarge the terminal to see this chart.", MUTED)
+    names = [
+        clipped(printable(name), LONGEST_NAME, keep_end=True).rstrip()
+        for name in drawing.ticks[:: _tick_step(drawing, width) or 1]
+    ]
+    needed = math.ceil(sum(cell_len(name) + 4 for name in names) / (width - 6))
+    name_lines = min(needed, MOST_NAME_LINES, height // 4)
+    height -= max(name_lines - 1, 0)
     plot = Plot()
     plot.theme("clear")
     plot.ticks_color(GREY)
@@ -52,7 +63,10 @@ def plotted(drawing: Drawing, width: int, height: int, *, dark: bool) -> Content
         if series.marked in xs:
             plot.scatter([series.marked], [ys[xs.index(series.marked)]], marker="◆", color=colour)
     chart = Content.from_rich_text(Text.from_ansi(plot.build().rstrip("\n")))
-    return Content("\n").join([*chart.split("\n")[:height], legend])
+    lines = chart.split("\n")[:height]
+    if names:
+        lines[-1:] = _name_lines(lines[-2].plain, names, name_lines)
+    return Content("\n").join([*lines, legend])
 
 
 def _set_axes(plot: Plot, drawing: Drawing, width: int, height: int) -> None:
@@ -64,15 +78,28 @@ def _set_axes(plot: Plot, drawing: Drawing, width: int, height: int) -> None:
     plot.ylim(low, high)
     plot.yticks(ticks, [f"{tick:.4g}" for tick in ticks])
     if drawing.ticks:
-        # Plotext counts a character as one cell, so wide ones are replaced here.
-        names = [
-            printable(n)[:LONGEST_TICK].encode("ascii", "replace").decode() for n in drawing.ticks
-        ]
-        step = math.ceil(len(names) * (max(map(len, names)) + 2) / (width - 8))
-        plot.xlim(0.5, len(names) + 0.5)
-        plot.xticks(list(range(1, len(names) + 1, step)), names[::step])
+        places = range(1, len(drawing.ticks) + 1, _tick_step(drawing, width))
+        plot.xlim(0.5, len(drawing.ticks) + 0.5)
+        plot.xticks(list(places), [" "] * len(places))
     else:
         last = max(2, *(series.points[-1][0] for series in drawing.series))
         epochs = [round(tick) for tick in _round_ticks(1, last, int(min(width // 8, last - 1)))]
         plot.xlim(1, last)
         plot.xticks(epochs, list(map(str, epochs)))
+
+
+def _tick_step(drawing: Drawing, width: int) -> int:
+    return math.ceil(len(drawing.ticks) * 2.5 / (width - 8))
+
+
+def _name_lines(axis: str, names: Sequence[str], count: int) -> list[Content]:
+    """Names under the axis's ticks, on several lines in turn. Plotext drops those that touch."""
+    lines = [""] * count
+    ticks = (x for x, sign in enumerate(axis) if sign == "┬")
+    for number, (x, name) in enumerate(zip(ticks, names, strict=False)):
+        start = max(min(x - cell_len(name) // 2, len(axis) - cell_len(name)), 0)
+        for line in sorted(range(count), key=lambda line: (line - number) % count):
+            if (room := start - cell_len(lines[line])) > 0 or not lines[line]:
+                lines[line] += " " * room + name
+                break
+    return [plain(line, f"rgb{GREY}") for line in lines]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from reuters_tui.corpus.downloads import DownloadFailed, Progress
 from reuters_tui.corpus.folders import DATA_VARIABLE
@@ -19,6 +19,9 @@ from reuters_tui.tui.lanes import aside
 from reuters_tui.tui.screens.dialogs import Choice, Prompt
 from storage.results import Results
 from storage.studies import StoredStudy
+
+if TYPE_CHECKING:
+    from reuters_tui.corpus.corpus import Corpus
 
 T = TypeVar("T")
 REMEDIES = {
@@ -52,12 +55,13 @@ async def submit(
     phases: Sequence[str] | None,
     *,
     move_to: str | None = None,
+    corpus: "Corpus | None" = None,
 ) -> None:
     """Store a study, or an edit of the stored study `before`, and queue these phases or all."""
 
     def prepare(progress: Progress) -> queueing.Prepared:
         if before is None:
-            return queueing.prepare(study, None, phases, progress)
+            return queueing.prepare(study, corpus, phases, progress)
         with Results(app.desk.db, check_pages=True) as results:
             return revising.prepare_stored(results, before, study, phases, progress)
 

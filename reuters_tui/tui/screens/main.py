@@ -102,6 +102,11 @@ class MainScreen(Screen[None]):
         self._show_fit(picture)
         self.key_bar.refresh()
 
+    def set_marks(self, fit_ids: list[int]) -> None:
+        self.marked = fit_ids
+        self.show(self.picture)
+        self.fits.refresh()
+
     def _show_fit(self, picture: Picture) -> None:
         scores, fit = picture.scores, picture.fit
         if scores and fit:

@@ -72,7 +72,7 @@ def lay_out(table: Table, width: int, ranking: Ranking | None) -> Layout:
     for group in ([p for p in group if p not in kept] for group in groups[1:]):
         if layout(kept + group, 1, max(SQUEEZED_TEXT, width // 4)).width <= width:
             kept = kept + group
-    gap = 2 if layout(kept, 2, width // 4).width <= width else 1
+    gap = 2 if layout(kept, 2, 2 * SQUEEZED_TEXT).width <= width else 1
     least = SQUEEZED_TEXT // 2 if ranking else 2 * SQUEEZED_TEXT
     longest = max(min(max(contents, default=0), width), least)
     while longest > least and layout(kept, gap, longest).width > width:

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
@@ -46,11 +46,18 @@ class Rows(ScrollView, can_focus=True):
         self.empty = ""  # what to say when there is no row
         self._columns = Layout()
         self._note: Sequence[str] = ()
+        self._measured_for = 0
 
     @property
     def key(self) -> Any:
         """The key of the row under the cursor, or None."""
         return keys_of(self.shown)[self.cursor] if self.shown.rows else None
+
+    @property
+    def highlighted(self) -> dict[str, Any]:
+        """The row under the cursor, by column."""
+        row = self.shown.rows[self.cursor] if self.shown.rows else ()
+        return {column.name: value for column, value in zip(self.shown.columns, row, strict=False)}
 
     @property
     def page(self) -> int:
@@ -69,8 +76,16 @@ class Rows(ScrollView, can_focus=True):
         self._measure()
         self.reveal_cursor()
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if self.size.width != self._measured_for:  # the first paint comes before the resize event
+            self._measure()
+        return super().render_lines(crop)
+
     def _measure(self) -> None:
-        width = max(self.size.width - 2, 8)  # less the cursor's column and the scroll bar's
+        self._measured_for = self.size.width
+        width = max(
+            (self.size.width or self.app.size.width) - 2, 8
+        )  # less the cursor's column and the scroll bar's
         self._columns = lay_out(self.shown, width, self.ranking)
         has_note = not self.ranking or any(slot.heading == "low" for slot in self._columns.slots)
         note = (self.shown.note if has_note else "") if self.shown.rows else self.empty

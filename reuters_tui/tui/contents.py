@@ -1,0 +1,127 @@
+"""What the pages hold: the core's tables and sentences, arranged in sheets."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from textual.content import Content
+
+from reuters_tui.config.values import describe, make_config
+from reuters_tui.study import fit_tables, phase_tables
+from reuters_tui.study.pairing import Pairing
+from reuters_tui.study.steering import find_fit
+from reuters_tui.study.table import Column, Table
+from reuters_tui.tui import captions, drawings
+from reuters_tui.tui.picture import Picture, scores_of
+from reuters_tui.tui.screens.sheets import Part, Sheets
+from reuters_tui.tui.widgets.lines import BAD, MUTED, paragraphs, plain
+from reuters_tui.worker.lock import log_path
+from storage import control, fits, queue
+from storage.fits import Fit
+from storage.results import Results
+from storage.states import Status
+
+LONGEST_LOG = 20_000
+LATEST_EVENTS = 200
+
+
+def _curves(results: Results, fit_ids: Sequence[int]) -> list[drawings.Drawing]:
+    chosen = (find_fit(results, fit_id) for fit_id in fit_ids)
+    epochs = [(fit, fit_tables.epochs_table(results, fit)) for fit in chosen]
+    return [drawings.learning_curves(epochs, figure) for figure in drawings.CURVES]
+
+
+def _curve_sheets(curves: list[drawings.Drawing], is_roomy: bool) -> dict[str, list[Part]]:
+    if is_roomy:
+        return {"Curves": [curves[:1], curves[1:]]}
+    names = (name[0].upper() + name[1:] for name in drawings.CURVES)
+    return {name: [[curve]] for name, curve in zip(names, curves, strict=True)}
+
+
+def _failure(fit: Fit) -> Content:
+    log = plain((fit.log or "")[-LONGEST_LOG:], MUTED)
+    return paragraphs(plain(f"Fit {fit.id} failed. ", f"bold {BAD}") + plain(fit.error or ""), log)
+
+
+def fit_sheets(fit_id: int, is_roomy: bool, results: Results, _: Picture) -> Sheets:
+    fit = find_fit(results, fit_id)
+    config = fit_tables.config_table(fit)
+    if fit.status == Status.FAILED:
+        return {"Reason and log": [_failure(fit)], "Config": [config]}
+    curves = _curves(results, [fit.id])
+    sheets: dict[str, list[Part]] = {}
+    if scores := scores_of(results, fit):
+        words = (
+            f"{describe(make_config(fit.settings))}. Training accuracy {fit.train_accuracy:.3f}, "
+            f"a gap of {phase_tables.figure(fit, 'gap'):+.3f}; "
+            f"{f'epoch {fit.epoch}; ' if fit.epoch else ''}{fit.seconds:.1f} s. {fit.notes or ''}"
+        )
+        sheets["Scores"] = [plain(words), scores.intervals, scores.floors]
+        sheets["Classes"] = [scores.classes]
+        if (views := fit_tables.views_table(results, fit)).rows:
+            sheets["Views"] = [views]
+    if not scores or any(curve.series for curve in curves):
+        epochs = fit_tables.epochs_table(results, fit)
+        short = [
+            c._replace(name=c.name.replace("validation", "val.").replace("training", "train"))
+            for c in epochs.columns
+        ]
+        sheets["Epochs"] = [curves if is_roomy else curves[:1], replace(epochs, columns=short)]
+    return sheets | {"Config": [config]}
+
+
+def phase_sheets(marked: Sequence[int], is_roomy: bool, results: Results, now: Picture) -> Sheets:
+    """The curves are those of the marked fits and the highlighted one, or else of running ones."""
+    fit_ids = [*marked, *([now.fit.id] if now.fit and now.epochs and now.epochs.rows else [])]
+    fit_ids = list(dict.fromkeys(fit_ids)) or [fit.id for fit in fits.running(results)]
+    factor, curves = drawings.factor_curve(now), _curves(results, fit_ids)
+    caption = captions.caption(now, "phases")
+    sheets: dict[str, list[Part]] = {"Factor": [caption, [factor]]} | _curve_sheets(curves, False)
+    if is_roomy:
+        sheets = {"Curves": [caption, [factor, curves[0]], curves[1:]]}
+    return sheets | {
+        table.title.split(" over ")[-1].capitalize(): [table] for table in now.summaries
+    }
+
+
+def pairing_sheets(
+    found: Pairing, fit_ids: Sequence[int], is_roomy: bool, results: Results, _: Picture
+) -> Sheets:
+    table = found.differences
+    methods = phase_tables.methods_of(row[0] for row in table.only("method").rows)
+    narrow = table.only(*(column.name for column in table.columns if column.name != "method"))
+    differences = replace(narrow, title=f"{table.title} ({methods})")
+    first: list[Part] = [plain(found.sentence, "bold"), differences, found.fields, found.classes]
+    return {"Side by side": first} | _curve_sheets(_curves(results, fit_ids), is_roomy)
+
+
+def findings_sheets(results: Results, now: Picture) -> Sheets:
+    texts = [
+        plain(entry.phase.name, "bold $text-primary")
+        + plain(f"  {entry.phase.question if entry.state == 'done' else entry.state}\n", MUTED)
+        + plain(entry.detail)
+        for entry in now.progress
+    ]
+    sheets: dict[str, list[Part]] = {}
+    if now.stored and (fit := phase_tables.final_fit(results, now.progress)):
+        ending = "\n".join(phase_tables.ending(results, now.stored, now.study, fit))
+        texts.append(plain("Result\n", "bold $text-accent") + plain(ending))
+        sheets["Uses of the test part"] = [phase_tables.test_uses_table(results, fit.corpus_id)]
+    return {"Findings": [paragraphs(*texts)], **sheets}
+
+
+def log_sheets(results: Results, _: Picture) -> Sheets:
+    failed = [find_fit(results, fit_id) for fit_id in queue.ids_with(results, Status.FAILED)]
+    events = control.events(results, control.last_event_id(results) - LATEST_EVENTS)
+    lines = [
+        plain(f"{datetime.fromtimestamp(event.at):%Y-%m-%d %H:%M:%S}  ", MUTED)
+        + plain(event.message)
+        for event in reversed(events)
+    ]
+    where = plain(f"The worker's own log is {log_path(results.path)}.", MUTED)
+    sheets: dict[str, list[Part]] = {}
+    if failed:
+        columns = [Column("fit", "count"), Column("reason")]
+        reasons = Table("Failed fits", columns, [[fit.id, fit.error] for fit in failed])
+        sheets["Failed fits"] = [reasons, _failure(failed[-1])]
+    return sheets | {"Events": [paragraphs(Content("\n").join(lines) or "No events.", where)]}

@@ -1,0 +1,144 @@
+"""Designing a study in forms: its base, its phases, copies of fits and chosen winners."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+
+from reuters_tui.config.values import value_text
+from reuters_tui.errors import InputError
+from reuters_tui.study import drafting, revising
+from reuters_tui.study.definition import Study
+from reuters_tui.study.drafting import Texts
+from reuters_tui.study.progress import estimate
+from reuters_tui.study.wording import counted, duration
+from reuters_tui.tui.app import Workbench
+from reuters_tui.tui.commands import Now
+from reuters_tui.tui.flows.queueing import adopt, submit
+from reuters_tui.tui.screens.dialogs import Choice
+from reuters_tui.tui.screens.form import Blank, Form
+from storage.results import Results
+from storage.studies import StoredStudy
+
+Draft = Callable[[Texts], tuple[Study, str]]  # the edited study, and the phase to queue
+
+
+async def _design(
+    app: Workbench,
+    stored: StoredStudy | None,
+    title: str,
+    fields: Callable[[Texts], list[drafting.Field]],
+    texts: Texts,
+    draft: Draft,
+) -> None:
+    """Fill in a form and queue its phase. If the corpus refuses that, the form comes back."""
+
+    def describe(results: Results, texts: Texts) -> str:
+        study, name = draft(texts)
+        count, seconds = estimate(results, stored, study, name)
+        time = f"about {duration(seconds)}" if seconds else "no like fit has been timed yet"
+        names = [phase.name for phase in study.phases]
+        return f"{counted(count, 'fit')}; {time}. Phases: {' → '.join(names)}"
+
+    blank = Blank(title, fields, partial(app.desk.reader.call, describe), "queue", can_keep=True)
+    fault = ""
+    while filled := await app.push_screen_wait(Form(blank, texts, fault)):
+        texts = filled.texts
+        study, name = draft(texts)
+        try:
+            await submit(app, study, stored, [] if filled.only_keep else [name], move_to=name)
+            return
+        except InputError as error:
+            fault = str(error)
+
+
+async def phase_form(
+    app: Workbench, study: Study, stored: StoredStudy | None, replacing: str | None = None
+) -> None:
+    await _design(
+        app,
+        stored,
+        f"Edit the phase {replacing}" if replacing else f"A new phase of {study.name}",
+        partial(drafting.phase_fields, study),
+        drafting.phase_texts(study.phase(replacing) if replacing else None),
+        lambda texts: (drafting.with_phase_texts(study, texts, replacing), texts["name"]),
+    )
+
+
+async def add_phase(app: Workbench, now: Now) -> None:
+    await phase_form(app, now.picture.study, now.picture.stored)
+
+
+async def edit_phase(app: Workbench, now: Now) -> None:
+    await phase_form(app, now.picture.study, now.picture.stored, now.picture.entry.phase.name)
+
+
+async def copy_fit(app: Workbench, now: Now) -> None:
+    study, plan, fit = now.picture.study, now.picture.plan, now.picture.fit
+    if not (plan and fit):
+        raise InputError("This fit has no config yet. Highlight one that has a number.")
+    settings = json.loads(plan.settings or fit.config)
+
+    def draft(texts: Texts) -> tuple[Study, str]:
+        changes = drafting.config_changes(texts, settings)
+        edited = revising.with_copied_fit(study, fit.id, settings, changes)
+        return edited, edited.phases[-1].name
+
+    title, texts = f"A changed copy of fit {fit.id}", drafting.config_texts(settings)
+    await _design(app, now.picture.stored, title, drafting.config_fields, texts, draft)
+
+
+async def base_form(app: Workbench, study: Study, title: str, verb: str) -> Study | None:
+    def describe(texts: Texts) -> str:
+        base = drafting.with_study_texts(study, texts).base
+        changes = [f"{n} {value_text(v)}" for n, v in base.items() if study.base.get(n) != v]
+        return f"The base gets {', '.join(changes)}." if changes else "The base is unchanged."
+
+    blank = Blank(
+        title, drafting.study_fields, lambda t: app.desk.reader.do(partial(describe, t)), verb
+    )
+    filled = await app.push_screen_wait(Form(blank, drafting.study_texts(study)))
+    return filled and drafting.with_study_texts(study, filled.texts)
+
+
+async def _keep(app: Workbench, study: Study, now: Now) -> None:
+    if now.picture.stored:
+        await submit(app, study, now.picture.stored, [])
+    else:
+        await app.open_study(study, None)
+
+
+async def edit_base(app: Workbench, now: Now) -> None:
+    study = now.picture.study
+    edited = await base_form(app, study, f"The base of {study.name}", "save")
+    if edited and edited != study:
+        await _keep(app, edited, now)
+
+
+async def remove_phase(app: Workbench, now: Now) -> None:
+    entry = now.picture.entry
+    edited = now.picture.study.without_phase(entry.phase.name)
+    text = "It has fits, so this study is kept, and a copy goes on without the phase."
+    answers = {"No, keep it": False, "Yes, remove it": True}
+    question = Choice(f"Remove {entry.phase.name}?", answers, text * bool(now.picture.fit))
+    if await app.push_screen_wait(question):
+        await _keep(app, edited, now)
+
+
+async def override(app: Workbench, now: Now) -> None:
+    stored, entry, plan = now.picture.stored, now.picture.entry, now.picture.plan
+    if not (stored and plan and entry.row and entry.row.winner):
+        raise InputError(
+            f"{entry.phase.name} has no winner to override. Pick a phase that has one."
+        )
+    if plan.value == entry.row.winner:
+        raise InputError(f"{plan.value} is the winner. Highlight the fit to choose in its place.")
+    text = (
+        f"Later phases will start from {plan.value} in place of {entry.row.winner}. The choice "
+        "goes on the record, and in the report."
+    )
+    answers = {"No, keep the winner": False, f"Yes, choose {plan.value}": True}
+    if await app.push_screen_wait(Choice("Override the winner?", answers, text)):
+        with app.busy("Overriding the winner"):
+            name = entry.phase.name
+            after = await app.desk.writer.call(revising.override_winner, stored, name, plan.value)
+            await adopt(app, after, stored, name)

@@ -1,0 +1,159 @@
+"""Opening a study, starting one, and taking in the user's own file."""
+
+from collections.abc import Hashable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from reuters_tui.corpus.builtin import CORPORA
+from reuters_tui.corpus.downloads import Progress
+from reuters_tui.errors import InputError
+from reuters_tui.study import catalogue, drafting
+from reuters_tui.study.definition import Study, stored_definition
+from reuters_tui.study.drafting import Field, Texts
+from reuters_tui.study.files import adapt, load_study
+from reuters_tui.study.table import Column, Table
+from reuters_tui.tui.app import Workbench
+from reuters_tui.tui.commands import Now
+from reuters_tui.tui.flows.designing import base_form, phase_form
+from reuters_tui.tui.flows.queueing import submit, with_corpus
+from reuters_tui.tui.lanes import aside
+from reuters_tui.tui.screens.dialogs import Choice
+from reuters_tui.tui.screens.files import FilesPage
+from reuters_tui.tui.screens.form import Blank, Form
+from reuters_tui.tui.screens.sheets import Sheets, SheetsPage
+from reuters_tui.tui.screens.studies import FILE, NEW, StudiesPage
+from reuters_tui.tui.widgets.grid import Grid
+from reuters_tui.tui.widgets.lines import plain
+from storage import studies
+from storage.results import Results
+
+if TYPE_CHECKING:
+    from reuters_tui.corpus.corpus import Corpus
+    from reuters_tui.corpus.own import Preview
+
+FORMATS = (
+    "CSV, TSV, JSON Lines, JSON, an Excel workbook, or a folder with a subfolder for each class."
+)
+
+
+async def _study_from(app: Workbench, answer: Hashable) -> Study | None:
+    if answer == FILE:
+        answer = await app.push_screen_wait(FilesPage("Open a study file", "A TOML file."))
+    return await aside(partial(load_study, str(answer))) if answer else None
+
+
+async def pick_study(app: Workbench, now: Now) -> None:
+    read, stored = app.desk.reader.call, now.picture.stored
+    tables = [await read(catalogue.stored_table), await aside(catalogue.builtin_table)]
+    answer = await app.push_screen_wait(
+        StudiesPage("Studies", tables, "open", stored and stored.id)
+    )
+    if answer == NEW:
+        await _start_study(app, now.picture.study)
+    elif isinstance(answer, int):
+        stored = await read(studies.study, answer)
+        await app.open_study(stored_definition(stored.definition), stored)
+    elif study := await _study_from(app, answer):
+        await app.open_study(study, None)
+
+
+async def _start_study(app: Workbench, current: Study) -> None:
+    answers = {f"{name}: {corpus.description}": name for name, corpus in CORPORA.items()}
+    if current.corpus and current.corpus not in CORPORA:
+        answers = {Path(current.corpus).name: current.corpus} | answers
+    if corpus := await app.push_screen_wait(Choice("The corpus of the new study", answers)):
+        draft = drafting.new_study(corpus, None if corpus in CORPORA else current)
+        if study := await base_form(app, draft, "A new study", "go on to its first phase"):
+            await app.open_study(study, None)
+            await phase_form(app, study, None)
+
+
+def _audit_sheets(corpus: "Corpus") -> Sheets:
+    from reuters_tui.corpus.audit import audit
+    from reuters_tui.study.corpora import class_sizes_table
+
+    found = audit(corpus)
+    facts = (plain(f"{heading}: ", "bold") + plain(line) for heading, line in found.facts())
+    return {"Corpus": [Content("\n").join(facts)], "Classes": [class_sizes_table(found)]}
+
+
+async def inspect(app: Workbench, now: Now) -> None:
+    study, stored = now.picture.study, now.picture.stored
+
+    def read(progress: Progress) -> Sheets:
+        from reuters_tui.study.corpora import kept_corpus, load_corpus
+
+        if stored is None:
+            return _audit_sheets(load_corpus(study, progress))
+        with Results(app.desk.db) as results:
+            return _audit_sheets(kept_corpus(results, stored.corpus_id))
+
+    if sheets := await with_corpus(app, read):
+        name = stored.corpus if stored else Path(study.corpus).name
+        app.push_screen(SheetsPage(f"The corpus {name}", lambda *_: sheets))
+
+
+def _columns_form(path: Path, seen: "Preview", texts: Texts, fault: str) -> Form:
+    labels = {"": "(pick one)"} | {name: name for name in seen.columns}
+    fields = [
+        Field("text", "The column with the text, by name or number. Commas join several."),
+        Field("label", "The column with each text's class. Enter opens the list.", labels),
+        Field("test file", "Optional. Without one, 20% of each class is kept for the test."),
+    ]
+
+    async def check(texts: Texts) -> str:
+        if not (texts["text"] and texts["label"]):
+            raise InputError(f"Say which column holds the {'label' if texts['text'] else 'text'}.")
+        return f"The text is in {texts['text']}, and the label in {texts['label']}."
+
+    rows = Grid()
+    rows.call_later(rows.show, Table("The first rows", list(map(Column, seen.columns)), seen.rows))
+    blank = Blank(f"The columns of {path.name}", lambda _: fields, check, "read the file")
+    return Form(blank, texts, fault, rows)
+
+
+def _preview(path: Path) -> "Preview":
+    from reuters_tui.corpus.own import preview
+
+    return preview(path)
+
+
+def _read_own(path: Path, texts: Texts) -> tuple["Corpus", Sheets]:
+    from reuters_tui.corpus.own import read_corpus
+
+    test = texts["test file"] or None
+    corpus = read_corpus(path, test=test, text=[texts["text"]], label=texts["label"])
+    return corpus, _audit_sheets(corpus)
+
+
+async def own_file(app: Workbench, now: Now) -> None:
+    """Pick a file, confirm its columns, inspect it, pick a study, and run that."""
+    if not (path := await app.push_screen_wait(FilesPage("Your file", FORMATS, takes_folder=True))):
+        return
+    with app.busy(f"Reading {path.name}"):
+        seen = await aside(partial(_preview, path))
+    texts: Texts = {"text": ",".join(seen.text), "label": seen.label or "", "test file": ""}
+    fault = ""
+    while filled := await app.push_screen_wait(_columns_form(path, seen, texts, fault)):
+        texts, fault = filled.texts, ""
+        try:
+            with app.busy(f"Reading {path.name}"):
+                corpus, sheets = await aside(partial(_read_own, path, texts))
+        except InputError as error:
+            fault = str(error)
+            continue
+        page = SheetsPage(f"The corpus {corpus.name}", lambda *_, s=sheets: s, go_on="pick a study")
+        if await app.push_screen_wait(page) and (study := await _study_to_run(app, corpus.name)):
+            source = {"test": texts["test file"], "label": texts["label"]}
+            study = adapt(study, corpus=path, text=[texts["text"]], **source)
+            await submit(app, study, None, None, move_to=study.phases[0].name, corpus=corpus)
+            return
+
+
+async def _study_to_run(app: Workbench, corpus: str) -> Study | None:
+    table = (await aside(catalogue.builtin_table)).only("study", "fits", "what it is")
+    page = StudiesPage(f"The study to run on {corpus}", [table], "run it", "baseline")
+    return await _study_from(app, await app.push_screen_wait(page))

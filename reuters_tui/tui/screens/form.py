@@ -1,0 +1,95 @@
+"""A form that is checked as it is typed. It knows nothing of what its fields mean."""
+
+from collections.abc import Awaitable, Callable
+from typing import ClassVar, NamedTuple
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.widget import Widget
+from textual.widgets import Input
+
+from reuters_tui.errors import InputError
+from reuters_tui.study.drafting import Field, Texts
+from reuters_tui.tui.screens.page import Page
+from reuters_tui.tui.widgets.field_row import FieldRow
+from reuters_tui.tui.widgets.lines import BAD, MUTED, Line, plain
+
+
+class Blank(NamedTuple):
+    title: str
+    fields: Callable[[Texts], list[Field]]  # always the same names
+    check: Callable[[Texts], Awaitable[str]]  # says what the texts amount to, or raises InputError
+    verb: str  # what `enter` does
+    can_keep: bool = False  # whether ctrl+s saves it without queueing
+
+
+class Filled(NamedTuple):
+    texts: Texts
+    only_keep: bool
+
+
+class Form(Page[Filled]):
+    AUTO_FOCUS = "Input, Picker"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "app.focus_next", "next field"),
+        Binding("up", "app.focus_previous", show=False),
+    ]
+
+    def __init__(
+        self, blank: Blank, texts: Texts, fault: str = "", below: Widget | None = None
+    ) -> None:
+        """`fault` says why these texts were refused, when the form is opened again."""
+        super().__init__(blank.title)
+        self.blank, self.fault, self.below = blank, fault, below
+        self.rows = [FieldRow(field, texts[field.name]) for field in blank.fields(texts)]
+        self.hint, self.verdict = Line(id="hint", fixed=True), Line(id="verdict", fixed=True)
+        self._bindings.bind("enter", "submit(False)", blank.verb, priority=True)
+        if blank.can_keep:
+            self._bindings.bind("ctrl+s", "submit(True)", "save without queueing")
+
+    def body(self) -> ComposeResult:
+        yield VerticalScroll(*self.rows, id="fields", can_focus=False)
+        if self.below:
+            self.add_class("-short")
+            yield self.below
+        yield self.hint
+        yield self.verdict
+
+    @property
+    def texts(self) -> Texts:
+        return {row.field.name: row.text for row in self.rows}
+
+    async def on_mount(self) -> None:
+        if self.fault:
+            self.verdict.say(plain(f"✗ {self.fault}", BAD))
+        else:
+            await self._check(MUTED)
+
+    def on_descendant_focus(self) -> None:
+        hints = (row.field.hint for row in self.rows if row.has_focus_within)
+        self.hint.say(plain(next(hints, ""), MUTED))
+
+    def on_field_row_edited(self) -> None:
+        for row, field in zip(self.rows, self.blank.fields(self.texts), strict=True):
+            row.field, row.display = field, field.is_used
+        self.run_worker(self._check(), exclusive=True)
+
+    async def _check(self, fault_style: str = BAD) -> bool:
+        try:
+            self.verdict.say(plain(f"✓ {await self.blank.check(self.texts)}", "$text-success"))
+        except InputError as error:
+            self.verdict.say(plain(f"✗ {error}", fault_style))
+            return False
+        return True
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        # In a list, `enter` opens and picks.
+        return (action, parameters) != ("submit", (False,)) or isinstance(self.focused, Input)
+
+    def action_submit(self, only_keep: bool) -> None:
+        async def submit() -> None:
+            if await self._check():
+                self.dismiss(Filled(self.texts, only_keep))
+
+        self.call_after_refresh(submit)  # once the last keys have reached their fields

@@ -1,0 +1,81 @@
+"""Type a text and see its likeliest classes. The model lives in a process of its own."""
+
+import asyncio
+from dataclasses import replace
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, VerticalScroll
+from textual.widgets import TextArea
+
+from reuters_tui.errors import InputError
+from reuters_tui.study.fit_tables import views_table
+from reuters_tui.study.steering import find_fit
+from reuters_tui.study.table import Column, Table
+from reuters_tui.study.wording import printable
+from reuters_tui.tui.lanes import Lane
+from reuters_tui.tui.screens.page import Page
+from reuters_tui.tui.widgets.attention import attention_text
+from reuters_tui.tui.widgets.grid import Grid
+from reuters_tui.tui.widgets.lines import BAD, MUTED, Line, plain
+from reuters_tui.worker.predictor import Answer, Predictor, Question
+
+TOP = 10
+PAUSE_SECONDS = 0.1
+LIKELIEST = Table("Likeliest classes", [Column("class"), Column("probability", "score")], [])
+
+
+class TryPage(Page[None]):
+    AUTO_FOCUS = "TextArea"
+
+    def __init__(self, fit_id: int, text: str = "") -> None:
+        super().__init__(f"Try a text on fit {fit_id}")
+        self.fit_id = fit_id
+        self.box = TextArea(
+            printable(text, keep_lines=True),
+            placeholder="Type or paste a text.",
+            highlight_cursor_line=False,
+            classes="panel",
+        )
+        self.box.border_title = "Text"
+        self.status, self.attention = Line(id="status"), Line(classes="text")
+        self.likeliest, self.views = Grid(id="likeliest", bar="probability"), Grid(id="views")
+        self._predictor, self._lane = Predictor(), Lane()
+
+    def body(self) -> ComposeResult:
+        yield self.box
+        yield self.status
+        yield Horizontal(self.likeliest, self.views, id="answers")
+        with VerticalScroll(self.attention, id="attention", classes="panel") as panel:
+            panel.border_title = "What each view attends to"
+
+    async def on_mount(self) -> None:
+        read = self.workbench.desk.reader.call
+        views = await read(lambda results: views_table(results, find_fit(results, self.fit_id)))
+        self.views.show(views)
+        self.set_class(bool(views.rows), "-views")
+        self.likeliest.show(LIKELIEST)
+        self.status.say(plain("Loading the model…", MUTED))
+        self.on_text_area_changed()
+
+    def on_unmount(self) -> None:
+        self._predictor.close()
+        self._lane.close()
+
+    def on_text_area_changed(self) -> None:
+        self.run_worker(self._ask(self.box.text), exclusive=True)
+
+    async def _ask(self, text: str) -> None:
+        await asyncio.sleep(PAUSE_SECONDS)
+        # An empty box asks too, so that the model is ready by the time there is a text.
+        question = Question(self.workbench.desk.db.resolve(), self.fit_id, text or "text", TOP)
+        tell = partial(self.call_later, self.status.say)
+        try:
+            answer = await self._lane.do(lambda: self._predictor.ask(question, tell))  # type: ignore[arg-type]
+        except InputError as error:
+            self.status.say(plain(str(error), BAD))
+            return
+        answer = answer if text.strip() else Answer([], [], [])
+        self.call_later(self.status.say, plain("The classes follow as you type.", MUTED))
+        self.likeliest.show(replace(LIKELIEST, rows=answer.likeliest))
+        self.attention.say(attention_text(answer.words, answer.attention))
