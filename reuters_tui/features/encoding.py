@@ -59,7 +59,7 @@ class Encoding:
                 names[vocabulary.terms.unit] = vocabulary.names
                 idf[str(vocabulary.terms.unit)] = vocabulary.idf
         np.savez_compressed(archive, allow_pickle=False, **idf)
-        listing = json.dumps(names, separators=(",", ":")).encode()
+        listing = json.dumps(names, ensure_ascii=False, separators=(",", ":")).encode()
         return {VOCABULARY_FILE: listing} | ({IDF_FILE: archive.getvalue()} if idf else {})
 
     def _sentence_vectors(self, rows: Rows) -> NDArray[np.float32]:

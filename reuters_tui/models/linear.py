@@ -34,9 +34,6 @@ def train(lesson: Lesson, monitor: Monitor) -> Trained:
         encoding = fit_encoding(config, teachers, lesson.word_ranks, monitor.step)
         return encoding, [_batches(encoding, rows.take(f), repeats[f], classes) for f in folds]
 
-    def tell(done: int) -> None:
-        monitor.step("training", done, PASSES)
-
     # Features weighted by relevance know the labels, so they too must do without the fold.
     tfidf = config.encoding == "tfidf"
     knows_labels = tfidf and config.relevance > 0
@@ -48,7 +45,7 @@ def train(lesson: Lesson, monitor: Monitor) -> Trained:
         elif not held:
             encoding, batches = encode(lesson.training)
         machines = Machines(encoding.width, config.cost, class_weights, config.seed)
-        machines.train(_without(batches, held), ROUGH_TOLERANCE, ROUGH_PASSES, tell)
+        machines.train(_without(batches, held), ROUGH_TOLERANCE, ROUGH_PASSES, monitor.step)
         scores += _scores(machines, _without(batches, held), batches[held], unit_length=tfidf)
         truth += [batch.classes for batch in batches[held]]
         if sum(map(len, truth)) >= ENOUGH_HELD_OUT:
@@ -57,7 +54,7 @@ def train(lesson: Lesson, monitor: Monitor) -> Trained:
         batches.clear()
         encoding, batches = encode(lesson.training)
         machines = Machines(encoding.width, config.cost, class_weights, config.seed)
-    machines.train(list(chain(*batches)), TOLERANCE, PASSES, tell)
+    machines.train(list(chain(*batches)), TOLERANCE, PASSES, monitor.step)
     batches.clear()
     return Trained(
         LinearClassifier(

@@ -5,17 +5,19 @@ batch of rows and every class at once is several times faster with many classes,
 the memory, and can carry on with more rows, which makes calibration almost free.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from reuters_tui.features.vocabulary import Step
 from reuters_tui.models.interface import Floats
 
 BATCH_ROWS = 64
 BATCH_STEPS = 8
+LEAST_COST = 1e-20  # a smaller one would overflow float32
 # The square of `intercept_scaling`. At scikit-learn's 1, twice the passes are needed.
 INTERCEPT_SQUARE = np.float32(0.3**2)
 
@@ -61,19 +63,18 @@ class Machines:
     def __init__(self, width: int, cost: float, class_weights: Floats, seed: int) -> None:
         self.weights = np.zeros((width, len(class_weights)), np.float32)
         self.biases = np.zeros(len(class_weights), np.float32)
-        self._cost, self._class_weights = np.float32(cost), class_weights
+        self._cost, self._class_weights = max(cost, LEAST_COST), class_weights
         self._random = np.random.default_rng(seed)
         self._duals: dict[int, Floats] = {}
         self._objective = 0.0
 
-    def train(
-        self, batches: Sequence[Batch], tolerance: float, passes: int, tell: Callable[[int], None]
-    ) -> None:
+    def train(self, batches: Sequence[Batch], tolerance: float, passes: int, step: Step) -> None:
         """Pass over the batches until a pass adds less than `tolerance` of the dual objective."""
-        for done in range(passes):
-            tell(done)
-            order = self._random.permutation(len(batches))
-            gain = sum(self._improve(batches[position]) for position in order)
+        for number in range(1, passes + 1):
+            gain = 0.0
+            for done, position in enumerate(self._random.permutation(len(batches))):
+                step(f"pass {number}", done, len(batches))
+                gain += self._improve(batches[position])
             self._objective += gain
             if gain <= tolerance * self._objective:
                 return
@@ -84,7 +85,7 @@ class Machines:
         # As in LIBLINEAR, a class's weight counts in its own machine only, unless there are two.
         weights = self._class_weights[batch.classes, None]
         weights = np.where(own | (len(self.biases) == 2), weights, np.float32(1))
-        softness = 0.5 / (self._cost * weights * batch.repeats[:, None])
+        softness = (0.5 / (self._cost * weights * batch.repeats[:, None])).astype(np.float32)
 
         transposed, touched = batch.transposed(), self.weights.take(batch.columns, axis=0)
         shortfalls = signs - (transposed.T @ touched + self.biases)

@@ -59,8 +59,8 @@ def test_the_solver_reaches_the_weights_of_scikit_learn(class_count):
         for rows in np.array_split(np.arange(150), 3)
     ]
     ours = Machines(40, 0.5, class_weights, seed=0)
-    ours.train(batches[:2], 0.05, 10, lambda _: None)
-    ours.train(batches, 1e-9, 2000, lambda _: None)
+    ours.train(batches[:2], 0.05, 10, Monitor().step)
+    ours.train(batches, 1e-9, 2000, Monitor().step)
     theirs = LinearSVC(
         C=0.5, class_weight=dict(enumerate(class_weights)), intercept_scaling=0.3, tol=1e-9
     ).fit(features.repeat(repeats, axis=0), labels.repeat(repeats))
@@ -150,3 +150,14 @@ def test_a_loaded_model_gives_each_text_the_same_bits(monkeypatch, most_dense):
     for row in range(0, len(rows), 37):
         alone = loaded.probabilities(Rows.of_texts([rows.part.texts[row]]))
         assert alone.tobytes() == probabilities[row].tobytes()
+
+
+def test_each_pass_is_reported():
+    activities = []
+
+    class Listener(Monitor):
+        def step(self, activity, done, total):
+            activities.append(activity)
+
+    linear.train(lesson_of(generated_rows([40, 40]), 2), Listener())
+    assert {"counting n-grams", "making features", "pass 1", "pass 2"} <= set(activities)
