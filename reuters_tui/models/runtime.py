@@ -9,10 +9,13 @@ from contextlib import contextmanager, suppress
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # oneDNN's ops are no faster on our shapes, and announce themselves at any log level.
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
-# Use the widest vectors that the processor has, and do not split code up for parallel compiling.
-os.environ.setdefault(
-    "XLA_FLAGS", "--xla_cpu_prefer_vector_width=512 --xla_cpu_parallel_codegen_split_count=1"
+XLA_FLAGS = (
+    "--xla_cpu_prefer_vector_width=512",  # where the processor has such vectors
+    "--xla_cpu_parallel_codegen_split_count=1",  # splitting only adds work on one core
+    # Unrolling makes narrow layers slower both to compile and to run.
+    "--xla_backend_extra_options=xla_cpu_disable_loop_unrolling=true",
 )
+os.environ.setdefault("XLA_FLAGS", " ".join(XLA_FLAGS))
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""A dense network's weights, and their values before training."""
+"""A dense network's weights: their values before training, and a change of their sizes."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -23,3 +23,20 @@ def initial_layers(widths: Sequence[int], random: np.random.Generator) -> list[L
         kernel *= 2 * (6 / (inputs + units)) ** 0.5
         layers.append(Layer(kernel, np.zeros(units, np.float32)))
     return layers
+
+
+def resized(layers: Sequence[Layer], widths: Sequence[int]) -> list[Layer]:
+    """The layers cut down, or filled up with zeros, to these widths."""
+
+    def fitted(array: Floats, shape: tuple[int, ...]) -> Floats:
+        array = array[tuple(map(slice, shape))]
+        if array.shape == shape:
+            return np.ascontiguousarray(array)
+        return np.pad(
+            array, [(0, want - has) for want, has in zip(shape, array.shape, strict=True)]
+        )
+
+    return [
+        Layer(fitted(kernel, shape), fitted(bias, shape[1:]))
+        for (kernel, bias), shape in zip(layers, pairwise(widths), strict=True)
+    ]

@@ -10,9 +10,12 @@ from reuters_tui.config import Config
 from reuters_tui.corpus.corpus import Labels
 from reuters_tui.models.dense.batches import Stretch
 from reuters_tui.models.dense.graph import Structure
-from reuters_tui.models.dense.layers import Layer
+from reuters_tui.models.dense.layers import Layer, resized
 from reuters_tui.models.dense.session import session_for
 from reuters_tui.models.interface import Floats
+
+LANES = 16  # floats in the widest vector register
+NEVER = -1e30  # the logit offset of a class that is only padding
 
 
 class Loss(NamedTuple):
@@ -28,22 +31,27 @@ class Network:
     def __init__(
         self, config: Config, layers: Sequence[Layer], loss: Loss, batch_size: int, weighted: bool
     ) -> None:
-        self._widths = [len(layer.bias) for layer in layers]
-        self._structure = Structure(len(layers) - 1, config.optimizer, config.dropout > 0, weighted)
-        thinned = tuple(self._widths) if config.dropout else ()
-        shape = self._structure, layers[0].kernel.shape, thinned, self._widths[-1], batch_size
-        self._session = session_for(shape)
+        self._widths = words, first, *later = [len(layers[0].kernel), *(len(b) for _, b in layers)]
+        # The kernels need a row of zeros after the words, and are twice as fast on whole vectors.
+        # A unit that is added as padding has zero weights and no gradient, so it stays silent.
+        self._padded = [words + 1, _whole_vectors(first), *later]
+        self._structure = Structure(len(later), config.optimizer, config.dropout > 0, weighted)
+        compiled = self._padded if config.dropout else [*self._padded[:2], self._padded[-1]]
+        self._session = session_for((self._structure, batch_size, *compiled))
         self._passes = self._session.passes(self._structure)
         self._steps_taken = 0
-        self._settings = loss._asdict() | {
-            "widths": self._widths,
+        spare_classes = (0, self._padded[-1] - self._widths[-1])
+        self._settings = {
+            "widths": self._padded[1:],
             "batch_size": batch_size,
+            "class_weights": np.pad(loss.class_weights, spare_classes),
+            "logit_offsets": np.pad(loss.logit_offsets, spare_classes, constant_values=NEVER),
             "learning_rate": config.learning_rate,
             "dropout": config.dropout,
             "seed": config.seed,
         }
-        kernel, *others = (array for layer in layers for array in layer)
-        self._assign(np.pad(kernel, [(0, 1), (0, 0)]), np.concatenate(others, axis=None))
+        table, *head = (array for layer in resized(layers, self._padded) for array in layer)
+        self._assign(table, np.concatenate(head, axis=None))
 
     def __enter__(self) -> "Network":
         return self
@@ -59,24 +67,22 @@ class Network:
         return np.asarray(self._session.run(self._passes.training, inputs))
 
     def logits(self, stretches: Iterable[Stretch]) -> Floats:
-        logits = self._passes.logits
-        return np.concatenate(
-            [
-                self._session.run(logits, _buffers(stretch))[stretch.rows.ravel() >= 0]
-                for stretch in stretches
-            ]
-        )
+        pieces = []
+        for stretch in stretches:
+            logits = self._session.run(self._passes.logits, _buffers(stretch))
+            pieces.append(logits[stretch.rows.ravel() >= 0, : self._widths[-1]])
+        return np.concatenate(pieces)
 
     def layers(self) -> list[Layer]:
         """A copy of the weights as they are now."""
         graph = self._session.graph
         table, head = self._session.run([graph.table[0], graph.head[0]], {})
-        bias, head = np.split(head, [self._widths[0]])
-        layers = [Layer(table[:-1], bias)]
-        for inputs, units in pairwise(self._widths):
+        bias, head = np.split(head, [self._padded[1]])
+        layers = [Layer(table, bias)]
+        for inputs, units in pairwise(self._padded[1:]):
             kernel, bias, head = np.split(head, [inputs * units, (inputs + 1) * units])
             layers.append(Layer(kernel.reshape(inputs, units), bias))
-        return layers
+        return resized(layers, self._widths)
 
     def _assign(self, table: Any, head: Any) -> None:
         """Set the weights and the settings, and set the optimizer's slots to zero."""
@@ -84,6 +90,11 @@ class Network:
         variables = [*graph.table[:count], *graph.head[:count], *graph.settings.values()]
         initializers = [variable.initializer for variable in variables]
         self._session.run(initializers, self._settings | {"table": table, "head": head})
+
+
+def _whole_vectors(width: int) -> int:
+    """The next multiple of LANES, or the next power of two below it."""
+    return width + -width % min(LANES, 1 << (width - 1).bit_length())
 
 
 def _buffers(stretch: Stretch) -> dict[str, Any]:
