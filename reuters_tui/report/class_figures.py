@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 from matplotlib import colormaps
@@ -35,36 +35,57 @@ from storage.fits import Record
 MOST_ROWS = 30
 MOST_MATRIX_CLASSES = 50
 MOST_NUMBERED = 20  # rows or columns of a grid that has room for numbers
+MOST_WEAK = 40
 MOST_BARS = 150
 MOST_NAMED = 12
+SLANTED: dict[str, Any] = {"rotation": 55, "ha": "right", "rotation_mode": "anchor"}
 
 
 def support_picture(classes: Sequence[Record]) -> Picture:
+    """From `storage.fits.classes`. A few classes get a row each, and more make a scatter."""
     support, f1, low, high = (
         np.array([row[name] for row in classes]) for name in ("support", "f1", "f1_low", "f1_high")
     )
-    named = np.array([bool(row["predicted"]) for row in classes])
-    caption = "Each mark is a class"
-    with canvas(4) as figure:
+    has_rows = len(classes) <= MOST_NUMBERED
+    methods = methods_of(row["method"] for row in classes)
+    caption = "Each class's F1"
+    if len(classes) <= MOST_BARS:
+        caption += f", with its 95% interval ({methods})"
+    with canvas(1.3 + 0.24 * len(classes) if has_rows else 4) as figure:
         axes = figure.subplots()
-        if len(classes) <= MOST_BARS:
-            methods = methods_of(row["method"] for row in classes)
-            caption += f", with the 95% interval of its F1 ({methods})"
-            axes.vlines(support, low, high, color=BLUE, alpha=0.25, linewidth=1.2)
-        for chosen, style in (
-            (named, {"color": BLUE, "marker": "o", "label": "class"}),
-            (~named, {"color": ORANGE, "marker": "x", "label": "never predicted"}),
-        ):
-            if chosen.any():
-                x, y = np.unique([support[chosen], f1[chosen]], axis=1)
-                axes.plot(x, y, linestyle="none", alpha=0.8, ms=5 if len(x) < 200 else 3, **style)
-        axes.set(xlabel="support: scored rows of the class", ylabel="F1", ylim=(-0.04, 1.04))
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.margins(x=0.1)
-        count_scale(axes, support.tolist())
-        _name_classes(axes, classes)
-        add_legend(figure)
-        return Picture("F1 against support", f"{caption}. Equal classes share a mark.", svg(figure))
+        if has_rows:
+            caption += ". Its support, the number of its scored rows, is in brackets."
+            points = np.array([f1, range(len(classes))])
+            axes.hlines(points[1], low, high, color=BLUE, linewidth=1.4)
+            name_rows(axes, list(map(_with_support, classes)))
+            axes.set(xlabel="F1", xlim=(-0.02, 1.02))
+        else:
+            caption += ". Classes that fall on one point share a larger mark."
+            points = np.array([support, f1])
+            if len(classes) <= MOST_BARS:
+                axes.vlines(support, low, high, color=BLUE, alpha=0.25, linewidth=1.2)
+            axes.set(xlabel="support: scored rows of the class", ylabel="F1", ylim=(-0.05, 1.05))
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+            axes.margins(x=0.1)
+        named = np.array([bool(row["predicted"]) for row in classes])
+        _mark(axes, points[:, named], color=BLUE, marker="o", linewidths=0, label="class")
+        _mark(axes, points[:, ~named], color=ORANGE, marker="x", label="never predicted")
+        if not has_rows:
+            count_scale(axes, support.tolist())
+            _name_classes(axes, classes)
+        if not named.all():
+            add_legend(figure)
+        return Picture("F1 against support", caption, svg(figure))
+
+
+def _with_support(row: Record) -> str:
+    return f"{short(row['label'])} ({row['support']:,})"
+
+
+def _mark(axes: Axes, points: NDArray[np.float64], **style: Any) -> None:
+    if points.size:
+        (x, y), counts = np.unique(points, axis=1, return_counts=True)
+        axes.scatter(x, y, 32 * np.minimum(np.sqrt(counts), 8), zorder=3, **style)
 
 
 def _name_classes(axes: Axes, classes: Sequence[Record]) -> None:
@@ -118,13 +139,14 @@ def confusion_picture(cells: Sequence[tuple[str, str, int]]) -> Picture:
         columns, counts = names, counts[:, :-1]
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     side = min(2.8 + 0.35 * len(names), 8.8)
+    longest = max(map(len, names))
+    is_level = longest * len(names) <= 8 * side  # the names fit side by side
+    side = min(side + 0.05 * longest * (not is_level), 8.8)
     with canvas(side, side + 1.2) as figure:
         axes = figure.subplots()
         numbers = [[f"{count:,}" if count else "" for count in row] for row in counts.tolist()]
         _grid(axes, shares, numbers, names, "share of the true class", gamma=0.5)
-        axes.set_xticks(
-            range(len(columns)), columns, rotation=55, ha="right", rotation_mode="anchor"
-        )
+        axes.set_xticks(range(len(columns)), columns, **({} if is_level else SLANTED))
         axes.set(xlabel="read as", ylabel="true class")
         return Picture("Confusion matrix", caption, svg(figure))
 
@@ -183,13 +205,14 @@ def views_picture(table: Table) -> Picture:
 
 def diagnosis_picture(records: Sequence[Record]) -> Picture:
     """From the rows of `diagnosis_results`."""
-    weakest = sorted(records, key=lambda row: row["f1"])[:MOST_ROWS]
+    largest = sorted(records, key=lambda row: -row["support"])[:MOST_WEAK]
+    weakest = sorted(largest, key=lambda row: row["f1"])
     caption = (
         "Each weak class's F1 out of fold, trained on half of the rows and on all of them. A long "
         "step to the right says that more examples help. Its examples are in brackets."
     )
     if len(weakest) < len(records):
-        caption += f" The weakest {len(weakest)} of {len(records):,} are drawn."
+        caption += f" The largest {len(weakest)} of {len(records):,} are drawn."
     with canvas(1.4 + 0.21 * len(weakest)) as figure:
         axes = figure.subplots()
         places = range(len(weakest))
@@ -199,7 +222,7 @@ def diagnosis_picture(records: Sequence[Record]) -> Picture:
         for verdict, colour, marker in zip(get_args(Verdict), COLOURS, MARKERS, strict=False):
             if chosen := [place for place in places if weakest[place]["verdict"] == verdict]:
                 axes.plot([full[p] for p in chosen], chosen, marker, color=colour, label=verdict)
-        name_rows(axes, [f"{short(row['label'])} ({row['support']:,})" for row in weakest])
+        name_rows(axes, list(map(_with_support, weakest)))
         axes.set(xlabel="F1", xlim=(-0.02, 1))
         add_legend(figure, 5)
         return Picture("Why classes are weak", caption, svg(figure))

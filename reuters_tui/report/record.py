@@ -65,12 +65,12 @@ def _corpus(subject: Subject) -> str:
     results, corpus_id = subject.results, subject.stored.corpus_id
     parts = corpora.detail(results, corpus_id, "rows")
     sizes = corpora.training_rows(results, corpus_id).values()
+    span = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
     generated = " (generated)" if corpora.find(results, corpus_id).generated else ""
     text = (
         f"{subject.stored.corpus}{generated}: "
         f"{', '.join(f'{count:,} {part} rows' for part, count in parts.items())}. "
-        f"{counted(len(sizes), 'class', 'classes')}, with {min(sizes):,} to {max(sizes):,} "
-        "training rows each."
+        f"{counted(len(sizes), 'class', 'classes')}, with {span} training rows each."
     )
     if extra := corpora.detail(results, corpus_id, "trained_only"):
         text += f" A further {counted(extra, 'row')} can be trained on and never scored."
