@@ -16,6 +16,7 @@ REQUIRED = {*schema.TABLES, *VIEWS}
 def create_tables(database: "Database") -> None:
     for name, definition in schema.TABLES.items():
         database.execute(f"CREATE TABLE {name} {definition}")
+    database.execute(schema.QUEUE_INDEX)
     for table, columns in schema.INDEXES:
         database.table(table).create_index(columns)
     database.table("control").insert({"id": 1})

@@ -89,8 +89,8 @@ TABLES = {
         overlaps INTEGER, remedy TEXT NOT NULL)""",
 }
 
+QUEUE_INDEX = "CREATE INDEX queue_order ON fits (status, priority DESC)"
 INDEXES = [
-    ("fits", ["status"]),
     ("fits", ["corpus_id", "part"]),
     ("phases", ["state"]),
     ("plans", ["phase_id"]),

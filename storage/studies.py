@@ -59,8 +59,8 @@ class Plan(NamedTuple):
 _STUDIES = f"SELECT {', '.join(StoredStudy._fields)} FROM studies"
 _PHASES = f"SELECT {', '.join(StoredPhase._fields)} FROM phases"
 _SETTLED = """state = 'planned' AND NOT EXISTS (
-    SELECT 1 FROM fits f CROSS JOIN plans p ON p.fit_id = f.id
-    WHERE p.phase_id = phases.id AND f.status IN ('queued', 'running', 'failed', 'cancelled')
+    SELECT 1 FROM plans p CROSS JOIN fits f ON f.id = p.fit_id
+    WHERE p.phase_id = phases.id AND f.status != 'done'
         AND (f.status IN ('queued', 'running') OR NOT skip_failed))"""
 
 
