@@ -4,7 +4,6 @@ Run `python -m benchmarks.long_tail [--db FILE] [--workers N]`. It takes several
 """
 
 import argparse
-import json
 import tempfile
 import time
 from pathlib import Path
@@ -33,9 +32,7 @@ def measure(study: Study, targets: dict[str, float], db: Path, workers: int | No
     (final,) = (fit for fit in result.fits if fit["evaluated_on"] == "test")
     # The test fit's config is the winner with its epochs frozen.
     fresh = {"name": "fresh", "kind": "vary", "factor": "split_seed", "values": FRESH_SPLITS}
-    frozen = study.changed(
-        name=f"{study.name}-frozen", base=json.loads(final["config"]), phase=[fresh]
-    )
+    frozen = study.changed(name=f"{study.name}-frozen", base=final["config"], phase=[fresh])
     fits = run(frozen, db, workers).fits
     means = {figure: fmean(fit[figure] for fit in fits) for figure in FIGURES}
     rows = [["figure", "split seeds 101 to 105", "target", "test part"]]
