@@ -71,11 +71,13 @@ def _trend(phase: Phase, scores: Mapping[str, float]) -> str:
         curve = [scores[value] for value in order]
         steps = [after - before for before, after in pairwise(curve)]
         ends = f"{curve[0]:.3f} at {order[0]} to {curve[-1]:.3f} at {order[-1]}"
+        if not any(steps):
+            return f"; {phase.factor} does not change the score"
         if all(step < 0 for step in steps) or all(step > 0 for step in steps):
             return f"; the score {'rises' if steps[0] > 0 else 'falls'} at every step, from {ends}"
         peak = curve.index(max(curve))
         if 0 < peak < len(curve) - 1:
-            return f"; the score peaks at {order[peak]}, on its way from {ends}"
+            return f"; the score peaks at {order[peak]}, and runs from {ends}"
         return f"; the score moves unevenly from {ends}"
     if len(scores) > 2:
         worst = min(scores, key=scores.__getitem__)
@@ -130,8 +132,7 @@ def closing(results: Results, fit: Fit, metric: str, name: str = "") -> str:
     never = sum(not row["predicted"] for row in classes)
     sentence = (
         f"On {fit.evaluated_on}{f', {name}' if name else ''}: {', '.join(figures)}; "
-        f"{never or 'none'} of the {len(classes)} classes "
-        f"{'is' if never <= 1 else 'are'} never predicted."
+        f"{never} of the {len(classes)} classes {'is' if never == 1 else 'are'} never predicted."
     )
     repeated = (fit.scored_rows or 0) - (fit.unseen_rows or 0)
     if repeated and fit.unseen_rows:

@@ -68,7 +68,7 @@ def fits_table(study: Study, phase: Phase, row: StoredPhase | None, plans: Seque
     if methods := methods_of(plan.method for plan in plans):
         notes.append(
             f"Difference: from the {'winner' if phase.has_winner else 'first fit'}, with a 95% "
-            f"interval for all pairs at once ({methods}); "
+            f"interval{' for all pairs at once' * (len(plans) > 2)} ({methods}); "
             "it covers sampled rows, not seeds or splits."
         )
     return Table(f"Fits of {phase.name}", columns, rows, " ".join(notes), range(len(rows)))
