@@ -26,7 +26,7 @@ KINDS = {
     "diagnose": "diagnose: why each weak class is weak",
 }
 HINTS = {
-    "name": "What the tables call this phase.",
+    "name": "What the tables call this phase. Left empty, it is named after its factor or kind.",
     "kind": "What the phase does. Enter opens the list.",
     "factor": "The config field to vary. Enter opens the list, and typing searches it.",
     "values": 'Named tables, such as {name = "wide", hidden = [256]}; or else pick a factor.',
@@ -153,10 +153,18 @@ def phase_fields(study: Study, texts: Texts) -> list[Field]:
     return [Field(n, hint, offered.get(n, {}), n not in unused) for n, hint in hints.items()]
 
 
+def phase_name(study: Study, texts: Texts, replacing: str | None) -> str:
+    stem = (texts["kind"] in ("vary", "test") and texts["factor"]) or texts["kind"]
+    taken = {phase.name for phase in study.phases} - {replacing}
+    names = (stem + f" {n}" * (n > 1) for n in range(1, len(taken) + 2))
+    return texts["name"] or next(name for name in names if name not in taken)
+
+
 def with_phase_texts(study: Study, texts: Texts, replacing: str | None) -> Study:
     """The study with the phase that the texts describe, checked as far as it can be here."""
-    if not texts["name"]:
-        raise InputError("Give the phase a name.")
+    if texts["kind"] == "vary" and not (texts["factor"] or texts["values"]):
+        raise InputError("Pick the factor to vary, and list its values.")
+    texts = {**texts, "name": phase_name(study, texts, replacing)}
     used = (field.name for field in phase_fields(study, texts) if field.is_used)
     table: dict[str, Any] = {name: _phase_value(name, texts) for name in used}
     if replacing:

@@ -22,7 +22,7 @@ from reuters_tui.tui import captions, themes
 from reuters_tui.tui.commands import ENTER, Now
 from reuters_tui.tui.desk import Desk
 from reuters_tui.tui.lanes import Lane
-from reuters_tui.tui.screens.main import MainScreen
+from reuters_tui.tui.screens.main import WIDE_WIDTH, MainScreen
 from reuters_tui.tui.screens.page import Page
 from reuters_tui.tui.widgets.grid import Grid
 from reuters_tui.tui.widgets.lines import ACCENT, BAD, plain
@@ -39,7 +39,7 @@ class Workbench(App[None]):
     TITLE = "reuters-tui"
     CSS_PATH = "app.tcss"
     NOTIFICATION_TIMEOUT = 3
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE_WIDTH, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("question_mark", "help", "help", tooltip="Help: the keys, metrics and intervals"),
         Binding("q", "quit", "quit", tooltip="Quit; the work goes on"),

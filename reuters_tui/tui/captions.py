@@ -1,9 +1,11 @@
 """The main screen's words and its narrowed tables, worked out from a picture."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from textual.content import Content
 
+from reuters_tui.study.progress import phases_table
 from reuters_tui.study.table import Column, Table
 from reuters_tui.study.wording import METRIC_NAMES, counted, duration
 from reuters_tui.tui.picture import Picture, Scores
@@ -57,9 +59,20 @@ def worker_line(picture: Picture) -> Content:
     )
 
 
+def phases(picture: Picture, *, is_narrow: bool) -> Table:
+    """A phase has a time left or a winner, so a narrow screen gives both one column."""
+    table = phases_table(picture.study, picture.progress)
+    if not is_narrow:
+        return table
+    rows = [
+        [*row[:4], None, f"{row[4]} left" if row[4] else row[5], *row[6:]] for row in table.rows
+    ]
+    return replace(table, rows=rows)
+
+
 def phase_ranking(picture: Picture) -> Ranking:
     metric = METRIC_NAMES[picture.study.metric]
-    return [("phase", "state", "done", "fits"), ("left",), ("winner",), (metric,)]
+    return [("phase", "state", "done", "fits", "winner"), ("left",), (metric,)]
 
 
 def fit_ranking(picture: Picture, *, is_tall: bool) -> Ranking:
@@ -84,7 +97,9 @@ def brief_intervals(scores: Scores, metric: str) -> Table:
     """The intervals and floors of the deciding metric alone."""
     name = METRIC_NAMES[metric]
     rows = [row for row in scores.intervals.rows if row[0] == name]
-    floors = (f"{floor} {score:.3f}" for floor, score in scores.floors.only("floor", name).rows)
+    floors = (
+        f"{floor.split()[0]} {score:.3f}" for floor, score in scores.floors.only("floor", name).rows
+    )
     return Table(
         scores.intervals.title,
         [Column(f"{name} {rows[0][1]:.3f}"), Column("low", "score"), Column("high", "score")],

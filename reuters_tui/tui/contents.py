@@ -76,7 +76,7 @@ def phase_sheets(marked: Sequence[int], is_roomy: bool, results: Results, now: P
     fit_ids = list(dict.fromkeys(fit_ids)) or [fit.id for fit in fits.running(results)]
     factor, curves = drawings.factor_curve(now), _curves(results, fit_ids)
     caption = captions.caption(now, "phases")
-    sheets: dict[str, list[Part]] = {"Factor": [caption, [factor]]} | _curve_sheets(curves, False)
+    sheets: dict[str, list[Part]] = {"Factor": [caption, [factor]], **_curve_sheets(curves, False)}
     if is_roomy:
         sheets = {"Curves": [caption, [factor, curves[0]], curves[1:]]}
     return sheets | {

@@ -67,7 +67,11 @@ class Desk:
         await self.writer.call(lambda results: self.keeper.start(results, any_pool=any_pool))
 
     async def tend_worker(self) -> None:
-        await self.writer.call(lambda results: results.is_in_place() and self.keeper.tend(results))
+        def tend(results: Results) -> None:
+            if results.is_in_place():
+                self.keeper.tend(results)
+
+        await self.writer.call(tend)
 
     def close(self) -> None:
         self.reader.close()

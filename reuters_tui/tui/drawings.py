@@ -30,7 +30,7 @@ class Drawing(NamedTuple):
 
 def learning_curves(fits: Sequence[tuple[Fit, Table]], figure: str) -> Drawing:
     """One fit's training and validation curves, or the validation curves of several."""
-    series = []
+    series: list[Series] = []
     for fit, epochs in fits:
         for part in ("validation", "training") if len(fits) == 1 else ("validation",):
             rows = epochs.only("epoch", f"{part} {figure}").rows

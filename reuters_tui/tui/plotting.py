@@ -17,6 +17,7 @@ from reuters_tui.tui.widgets.lines import MUTED, plain
 SIGNS = "●■▲▼○□△▽"  # so that colour is not the only way to tell series apart
 ON_DARK = [(122, 162, 247), (224, 175, 104), (115, 218, 202), (247, 118, 142), (187, 154, 247)]
 ON_LIGHT = [(46, 92, 184), (166, 96, 10), (16, 122, 104), (190, 44, 72), (116, 72, 184)]
+STRONG = {True: (255, 255, 255), False: (0, 0, 0)}  # by whether the theme is dark
 GREY = (128, 134, 150)
 LONGEST_NAME = 16
 MOST_NAME_LINES = 4
@@ -51,9 +52,14 @@ def plotted(drawing: Drawing, width: int, height: int, *, dark: bool) -> Content
     plot.plotsize(width, height)
     # Plotext keeps a plot within the terminal size that it saw at import, unless told again.
     plot._set_size(width, height)
-    _set_axes(plot, drawing, width, height)
+    floor = _set_y_axis(plot, drawing, height)
+    _set_x_axis(plot, drawing, width)
     for series, sign, colour in styled:
         xs, ys = zip(*series.points, strict=True)
+        if series.marked in xs and not series.spans:
+            plot.plot(
+                [series.marked] * 2, [floor, ys[xs.index(series.marked)]], marker="┊", color=colour
+            )
         if series.is_joined:
             plot.plot(xs, ys, marker="braille", color=colour)
         for x, low, high in series.spans:
@@ -61,7 +67,9 @@ def plotted(drawing: Drawing, width: int, height: int, *, dark: bool) -> Content
         shown = slice(None) if series.spans else slice(-1, None)
         plot.scatter(xs[shown], ys[shown], marker=sign, color=colour)
         if series.marked in xs:
-            plot.scatter([series.marked], [ys[xs.index(series.marked)]], marker="◆", color=colour)
+            plot.scatter(
+                [series.marked], [ys[xs.index(series.marked)]], marker="◆", color=STRONG[dark]
+            )
     chart = Content.from_rich_text(Text.from_ansi(plot.build().rstrip("\n")))
     lines = chart.split("\n")[:height]
     if names:
@@ -69,7 +77,8 @@ def plotted(drawing: Drawing, width: int, height: int, *, dark: bool) -> Content
     return Content("\n").join([*lines, legend])
 
 
-def _set_axes(plot: Plot, drawing: Drawing, width: int, height: int) -> None:
+def _set_y_axis(plot: Plot, drawing: Drawing, height: int) -> float:
+    """Returns the axis's lower end."""
     ys = [y for series in drawing.series for _, y in series.points]
     ys += [y for series in drawing.series for span in series.spans for y in span[1:]]
     margin = max(max(ys) - min(ys), abs(max(ys)) / 100, 0.01) / 25
@@ -77,6 +86,10 @@ def _set_axes(plot: Plot, drawing: Drawing, width: int, height: int) -> None:
     ticks = _round_ticks(low, high, max(height // 2, 3))
     plot.ylim(low, high)
     plot.yticks(ticks, [f"{tick:.4g}" for tick in ticks])
+    return low
+
+
+def _set_x_axis(plot: Plot, drawing: Drawing, width: int) -> None:
     if drawing.ticks:
         places = range(1, len(drawing.ticks) + 1, _tick_step(drawing, width))
         plot.xlim(0.5, len(drawing.ticks) + 0.5)
@@ -85,7 +98,7 @@ def _set_axes(plot: Plot, drawing: Drawing, width: int, height: int) -> None:
         last = max(2, *(series.points[-1][0] for series in drawing.series))
         epochs = [round(tick) for tick in _round_ticks(1, last, int(min(width // 8, last - 1)))]
         plot.xlim(1, last)
-        plot.xticks(epochs, list(map(str, epochs)))
+        plot.xticks([*epochs], list(map(str, epochs)))
 
 
 def _tick_step(drawing: Drawing, width: int) -> int:

@@ -60,7 +60,10 @@ async def phase_form(
         f"Edit the phase {replacing}" if replacing else f"A new phase of {study.name}",
         partial(drafting.phase_fields, study),
         drafting.phase_texts(study.phase(replacing) if replacing else None),
-        lambda texts: (drafting.with_phase_texts(study, texts, replacing), texts["name"]),
+        lambda texts: (
+            drafting.with_phase_texts(study, texts, replacing),
+            drafting.phase_name(study, texts, replacing),
+        ),
     )
 
 

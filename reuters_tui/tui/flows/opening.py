@@ -147,8 +147,8 @@ async def own_file(app: Workbench, now: Now) -> None:
             continue
         page = SheetsPage(f"The corpus {corpus.name}", lambda *_, s=sheets: s, go_on="pick a study")
         if await app.push_screen_wait(page) and (study := await _study_to_run(app, corpus.name)):
-            source = {"test": texts["test file"], "label": texts["label"]}
-            study = adapt(study, corpus=path, text=[texts["text"]], **source)
+            test, text, label = texts["test file"], [texts["text"]], texts["label"]
+            study = adapt(study, corpus=path, test=test, text=text, label=label)
             await submit(app, study, None, None, move_to=study.phases[0].name, corpus=corpus)
             return
 

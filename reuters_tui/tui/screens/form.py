@@ -44,6 +44,7 @@ class Form(Page[Filled]):
         self.blank, self.fault, self.below = blank, fault, below
         self.rows = [FieldRow(field, texts[field.name]) for field in blank.fields(texts)]
         self.hint, self.verdict = Line(id="hint", fixed=True), Line(id="verdict", fixed=True)
+        self._bindings.bind("ctrl+r", "submit()", blank.verb)
         self._bindings.bind("enter", "submit(False)", blank.verb, priority=True)
         if blank.can_keep:
             self._bindings.bind("ctrl+s", "submit(True)", "save without queueing")
@@ -84,10 +85,10 @@ class Form(Page[Filled]):
         return True
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        # In a list, `enter` opens and picks.
-        return (action, parameters) != ("submit", (False,)) or isinstance(self.focused, Input)
+        # On a list `enter` opens it, so another key submits.
+        return parameters != (False,) or isinstance(self.focused, Input)
 
-    def action_submit(self, only_keep: bool) -> None:
+    def action_submit(self, only_keep: bool = False) -> None:
         async def submit() -> None:
             if await self._check():
                 self.dismiss(Filled(self.texts, only_keep))

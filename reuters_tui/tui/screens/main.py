@@ -10,7 +10,6 @@ from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.screen import Screen
 
-from reuters_tui.study.progress import phases_table
 from reuters_tui.study.table import Table
 from reuters_tui.tui import captions, drawings
 from reuters_tui.tui.commands import COMMANDS, ENTER, Now, offered
@@ -20,7 +19,8 @@ from reuters_tui.tui.widgets.grid import Grid
 from reuters_tui.tui.widgets.key_bar import KeyBar
 from reuters_tui.tui.widgets.lines import Line
 
-ROOMY_WIDTH, TALL_HEIGHT, CHARTS_HEIGHT = 150, 34, 44
+WIDE_WIDTH, ROOMY_WIDTH = 110, 150
+TALL_HEIGHT, CHARTS_HEIGHT = 34, 44
 
 
 class MainScreen(Screen[None]):
@@ -89,7 +89,8 @@ class MainScreen(Screen[None]):
         self.heading.say(captions.heading(picture, self.db))
         self.caption.say(captions.caption(picture, self.table_in_focus))
         self.phases.ranking = captions.phase_ranking(picture)
-        self.phases.show(phases_table(picture.study, picture.progress), cursor=move_to)
+        is_narrow = self.app.size.width < WIDE_WIDTH
+        self.phases.show(captions.phases(picture, is_narrow=is_narrow), cursor=move_to)
         fits_of = ((picture.stored or picture.study).name, picture.entry.phase.name)
         self.fits.ranking = captions.fit_ranking(
             picture, is_tall=self.app.size.height >= TALL_HEIGHT

@@ -39,7 +39,8 @@ class SheetsPage(Page[bool]):
         self.sheets: Sheets = {}
         self.tabs, self.stack = Tabs(), VerticalScroll(id="stack")
         self.tabs.can_focus = self.tabs.display = False
-        self._position, self._shape = 0, ("", [type])
+        self._position = 0
+        self._shape: object = None
         if go_on:
             self._bindings.bind("enter", "dismiss(True)", go_on)
 
@@ -69,7 +70,7 @@ class SheetsPage(Page[bool]):
             self._shape = shape
             await self.stack.remove_children()
             await self.stack.mount_all(_widget(p, p is parts[-1]) for p in parts)
-            grids = list(self.stack.query(Grid))
+            grids: list[Widget] = list(self.stack.query(Grid))
             self.stack.can_focus = not grids
             (grids or [self.stack])[0].focus(scroll_visible=False)
             self.stack.scroll_home(animate=False)

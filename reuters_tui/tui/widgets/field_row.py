@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup
@@ -11,7 +12,6 @@ from textual.widgets import Input, Label, Select
 
 from reuters_tui.study.drafting import Field
 from reuters_tui.study.wording import printable
-from reuters_tui.tui.widgets.lines import plain
 
 
 class Picker(Select[str], inherit_bindings=False):
@@ -33,7 +33,8 @@ class FieldRow(HorizontalGroup):
     def compose(self) -> ComposeResult:
         yield Label(self.field.name)
         if self.field.choices:
-            options = [(plain(label), text) for text, label in self.field.choices.items()]
+            # Text, because Select cannot search in Content.
+            options = [(Text(printable(label)), text) for text, label in self.field.choices.items()]
             yield Picker(options, value=self.text, allow_blank=False, compact=True)
         else:
             yield Input(printable(self.text), compact=True)

@@ -1,6 +1,6 @@
 """Which of a table's columns go into a width, and how wide each one is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
@@ -9,6 +9,8 @@ from reuters_tui.study.table import Column, Table
 
 WIDEST_TEXT = 240
 SQUEEZED_TEXT = 14  # a longer text gives way before a column is left out
+AIRY = 90  # from this width, a column is left out sooner than all are packed tight
+STATE_COLUMNS = ("state", "status", "verdict")
 SHORT_NAMES = {"accuracy": "acc.", "balanced": "bal.", "precision": "prec."}
 
 # Columns in their order of importance. Those in one tuple come or go together.
@@ -19,15 +21,11 @@ class Slot(NamedTuple):
     position: int
     heading: str
     width: int
+    gap: int  # after it
 
 
-class Layout(NamedTuple):
-    slots: Sequence[Slot] = ()
-    gap: int = 2
-
-    @property
-    def width(self) -> int:
-        return sum(slot.width for slot in self.slots) + self.gap * (len(self.slots) - 1)
+def span(slots: Sequence[Slot]) -> int:
+    return sum(slot.width + slot.gap for slot in slots) - (slots[-1].gap if slots else 0)
 
 
 def cell_text(column: Column, value: object) -> str:
@@ -50,31 +48,38 @@ def _content_width(table: Table, position: int) -> int:
     return max((cell_len(cell_text(column, value)) for value in values), default=0)
 
 
-def lay_out(table: Table, width: int, ranking: Ranking | None) -> Layout:
-    """With no ranking every column is kept, and the layout may be wider than `width`."""
-    contents = [_content_width(table, position) for position in range(len(table.columns))]
-    positions = {column.name: position for position, column in enumerate(table.columns)}
-    groups = [
-        [positions[name] for name in group if name in positions and contents[positions[name]]]
-        for group in ranking or [tuple(positions)]
+def lay_out(table: Table, width: int, ranking: Ranking | None, spare: int = 0) -> list[Slot]:
+    """With no ranking every column is kept, and together they may be wider than `width`.
+
+    The lesser columns leave `spare` cells free.
+    """
+    columns = table.columns
+    contents = [_content_width(table, position) for position in range(len(columns))]
+    filled = [position for position, content in enumerate(contents) if content]
+    groups = [[p for p in filled if columns[p].name in group] for group in ranking or ()] or [
+        filled
     ]
 
-    def layout(kept: list[int], gap: int, longest: int) -> Layout:
-        slots = []
+    def slots(kept: Iterable[int], gap: int, longest: int) -> list[Slot]:
+        made = []
         for position in sorted(kept):
-            name = table.columns[position].name
-            heading = SHORT_NAMES.get(name, name) if gap == 1 and ranking else name
-            size = max(cell_len(heading), min(contents[position], longest))
-            slots.append(Slot(position, heading, size))
-        return Layout(slots, gap)
+            column, content = columns[position], contents[position]
+            heading = SHORT_NAMES.get(column.name, column.name) if gap == 1 else column.name
+            if not column.is_number and column.name not in STATE_COLUMNS:
+                content = min(content, longest)
+            # One space would run a count into the text after it.
+            after = 2 if column.name in ("fit", "fits") else gap
+            made.append(Slot(position, heading, max(cell_len(heading), content), after))
+        return made
 
-    kept = groups[0]
-    for group in ([p for p in group if p not in kept] for group in groups[1:]):
-        if layout(kept + group, 1, max(SQUEEZED_TEXT, width // 4)).width <= width:
-            kept = kept + group
-    gap = 2 if layout(kept, 2, 2 * SQUEEZED_TEXT).width <= width else 1
+    kept = set(groups[0])
+    for rank, group in enumerate(groups[1:]):
+        tried = slots({*kept, *group}, 1 + (width >= AIRY), max(SQUEEZED_TEXT, width // 4))
+        if span(tried) <= width - spare * bool(rank):
+            kept.update(group)
+    gap = 2 if span(slots(kept, 2, 2 * SQUEEZED_TEXT)) <= width - spare else 1
     least = SQUEEZED_TEXT // 2 if ranking else 2 * SQUEEZED_TEXT
     longest = max(min(max(contents, default=0), width), least)
-    while longest > least and layout(kept, gap, longest).width > width:
+    while longest > least and span(slots(kept, gap, longest)) > width:
         longest -= 1
-    return layout(kept, gap, longest)
+    return slots(kept, gap, longest)

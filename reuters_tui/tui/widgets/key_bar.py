@@ -24,7 +24,7 @@ class KeyBar(Widget):
 
     def _bound(self) -> list[Binding]:
         active = sorted(self.screen.active_bindings.values(), key=lambda a: a.node != self.screen)
-        return list({a.binding.action: a.binding for a in active if a.binding.show}.values())
+        return list({a.binding.description: a.binding for a in active if a.binding.show}.values())
 
     def _label(self, binding: Binding) -> Content:
         key = self.app.get_key_display(binding)

@@ -5,7 +5,7 @@ from textual.widgets import Static
 
 from reuters_tui.study.wording import printable
 
-MUTED = "$text-muted"
+MUTED = "$foreground 62%"
 ACCENT = "bold $text-accent"
 BAD = "$text-error"
 

@@ -17,13 +17,23 @@ from textual.strip import Strip
 from reuters_tui.study.arranging import keys_of
 from reuters_tui.study.table import Table
 from reuters_tui.study.wording import WITHIN_NOISE, printable
-from reuters_tui.tui.widgets.grid_layout import Layout, Ranking, cell_text, clipped, lay_out
+from reuters_tui.tui.widgets.grid_layout import (
+    STATE_COLUMNS,
+    Ranking,
+    Slot,
+    cell_text,
+    clipped,
+    lay_out,
+    span,
+)
 
 NOTHING = Table("", [], [])
-BAR_WIDTHS = range(5, 31)
+BAR_WIDTHS = range(4, 31)
+BAR_SPACE = 12
 TONES = {
     "good": ("done", "winner", "better"),
-    "bad": ("failed", "held up", "cancelled", "worse"),
+    "bad": ("failed", "held up", "cancelled"),
+    "lesser": ("worse",),
     "muted": ("not queued", "queued", "waiting", "left out", "paused", WITHIN_NOISE),
 }
 _TONE_OF = {word: tone for tone, words in TONES.items() for word in words}
@@ -44,7 +54,7 @@ class Rows(ScrollView, can_focus=True):
         self.cursor = 0
         self.marked: set[Hashable] = set()
         self.empty = ""  # what to say when there is no row
-        self._columns = Layout()
+        self._slots: Sequence[Slot] = ()
         self._note: Sequence[str] = ()
         self._measured_for = 0
 
@@ -86,13 +96,14 @@ class Rows(ScrollView, can_focus=True):
         width = max(
             (self.size.width or self.app.size.width) - 2, 8
         )  # less the cursor's column and the scroll bar's
-        self._columns = lay_out(self.shown, width, self.ranking)
-        has_note = not self.ranking or any(slot.heading == "low" for slot in self._columns.slots)
+        has_bar = any(column.name == self.bar for column in self.shown.columns)
+        self._slots = lay_out(self.shown, width, self.ranking, BAR_SPACE * has_bar)
+        has_note = not self.ranking or any(slot.heading == "low" for slot in self._slots)
         note = (self.shown.note if has_note else "") if self.shown.rows else self.empty
         lines = Text(printable(note)).wrap(self.app.console, width) if note else ()
         self._note = [line.plain for line in lines]
         height = len(self.shown.rows) + bool(self.shown.rows) + len(self._note)
-        self.virtual_size = Size(self._columns.width + 1, height)
+        self.virtual_size = Size(span(self._slots) + 1, height)
         self.refresh()
 
     def reveal_cursor(self) -> None:
@@ -101,8 +112,8 @@ class Rows(ScrollView, can_focus=True):
 
     def column_at(self, x: int) -> str | None:
         x += self.scroll_offset.x - 1
-        for slot in self._columns.slots:
-            if (x := x - slot.width - self._columns.gap) < 0:
+        for slot in self._slots:
+            if (x := x - slot.width - slot.gap) < 0:
                 return self.shown.columns[slot.position].name
         return None
 
@@ -128,22 +139,22 @@ class Rows(ScrollView, can_focus=True):
         return style if part == "cursor" else Style(color=style.color, bold=style.bold)
 
     def _heading(self) -> str:
-        return (" " * self._columns.gap).join(
-            " " * (slot.width - cell_len(slot.heading)) + slot.heading
-            if self.shown.columns[slot.position].is_number
-            else clipped(slot.heading, slot.width)
-            for slot in self._columns.slots
-        )
+        def padded(slot: Slot) -> str:
+            is_number = self.shown.columns[slot.position].is_number
+            lead = " " * (slot.width - cell_len(slot.heading)) * is_number
+            return clipped(lead + printable(slot.heading), slot.width + slot.gap)
+
+        return "".join(map(padded, self._slots))
 
     def _segments(self, row: int) -> list[Segment]:
         values, columns = self.shown.rows[row], self.shown.columns
         sign = "▸" if row == self.cursor and self.can_focus else " "
         segments = [Segment("●" if keys_of(self.shown)[row] in self.marked else sign)]
         share = None
-        for slot in self._columns.slots:
+        for slot in self._slots:
             column, value = columns[slot.position], values[slot.position]
             text, style = cell_text(column, value), None
-            if column.name in ("state", "status", "verdict"):
+            if column.name in STATE_COLUMNS:
                 style = self._style(_TONE_OF.get(text, "busy"))
             if column.name == self.bar:
                 share = value
@@ -153,8 +164,8 @@ class Rows(ScrollView, can_focus=True):
                 if column.is_number
                 else clipped(text, slot.width, keep_end=keep_end)
             )
-            segments.append(Segment(text + " " * self._columns.gap, style))
-        room = min(self.size.width - 2 - self._columns.width - self._columns.gap, BAR_WIDTHS[-1])
+            segments.append(Segment(text + " " * slot.gap, style))
+        room = min(self.size.width - 2 - sum(s.width + s.gap for s in self._slots), BAR_WIDTHS[-1])
         if share is not None and room in BAR_WIDTHS:
             halves = round(share * room * 2)
             segments.append(Segment("━" * (halves // 2) + "╸" * (halves % 2), self._style("bar")))
