@@ -55,7 +55,7 @@ def update_first_layer(
     delta: Tensor,
     learning_rate: Tensor,
     step: Tensor,
-) -> None:
+) -> Tensor:
     """Update the table and its slots, in place, by the gradient `rows.T @ delta`."""
 
     def add_block(block: Tensor, gradient: Tensor) -> Tensor:
@@ -70,7 +70,7 @@ def update_first_layer(
         return loop(0, CHUNK, add_entry, gradient)
 
     gradient = loop(batch.start, batch.end, add_block, tf.zeros_like(variables[0]))
-    update(optimizer, variables, gradient, learning_rate, step)
+    return update(optimizer, variables, gradient, learning_rate, step)
 
 
 def update(
@@ -79,12 +79,13 @@ def update(
     gradient: Tensor,
     learning_rate: Tensor,
     step: Tensor,
-) -> None:
-    """Take one step on the first variable. The others are its slots."""
+) -> Tensor:
+    """Take one step on the first variable, whose slots follow it. Gives `step` once it is taken."""
     weights, *slots = (variable.read_value() for variable in variables)
     weights, slots = OPTIMIZERS[optimizer].update(weights, gradient, slots, learning_rate, step)
-    for variable, value in zip(variables, [weights, *slots], strict=True):
-        variable.assign(value, read_value=False)
+    pairs = zip(variables, [weights, *slots], strict=True)
+    with tf.control_dependencies([old.assign(new, read_value=False) for old, new in pairs]):
+        return tf.identity(step)
 
 
 def relu_with_dropout(values: Tensor, rate: Tensor, key: Tensor) -> Tensor:

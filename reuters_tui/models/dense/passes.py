@@ -17,9 +17,9 @@ class Passes:
         sizes = [size for inputs, units in pairwise(widths) for size in (inputs * units, units)]
         self._head_sizes = tf.stack([widths[0], *sizes])
         self._kernel_shapes = [tf.stack(pair) for pair in pairwise(widths)]
-
-        # Only inside a tf.function are updates sure to run when no output depends on them.
-        self.training = tf.function(self._training, autograph=False)()
+        # In a tf.function the loops would leave the session's executor for one that, on a single
+        # thread, goes deeper into the stack with each batch.
+        self.training = self._training()
         self.logits = self._logits()
 
     def _training(self) -> Tensor:
@@ -53,9 +53,12 @@ class Passes:
         delta, gradient = self._backward(delta, head, hidden)
         count = structure.variable_count
         pace = settings["learning_rate"], tf.cast(step, tf.float32)
-        kernels.update(structure.optimizer, graph.head[:count], gradient, *pace)
-        graph.update_first_layer(structure.optimizer, graph.table[:count], batch, delta, *pace)
-        return totals + sums
+        updates = [
+            kernels.update(structure.optimizer, graph.head[:count], gradient, *pace),
+            graph.update_first_layer(structure.optimizer, graph.table[:count], batch, delta, *pace),
+        ]
+        with tf.control_dependencies(updates):
+            return totals + sums
 
     def _forward(
         self, batch: kernels.Batch, head: list[Tensor], dropout_keys: Tensor | None = None
