@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from scipy.sparse import csr_array
 from threadpoolctl import ThreadpoolController
 
 from reuters_tui.corpus.corpus import Rows
@@ -25,16 +26,16 @@ class DenseClassifier:
     dropout: float
 
     def probabilities(self, rows: Rows) -> Floats:
-        first, *others = self.layers
-        values: Floats = self.encoding.matrix(rows) @ first.kernel
-        values += first.bias
         # BLAS rounds by a row's place in a matrix product and by the number of threads. A
         # product for each row, on one thread, gives a text the same bits in any company.
         with _thread_pools().limit(limits=1, user_api="blas"):
-            for layer in others:
-                np.maximum(values, 0, out=values)
-                values = (values[:, np.newaxis] @ layer.kernel)[:, 0]
-                values += layer.bias
+            return np.concatenate([self._softmax(part) for part in self.encoding.matrices(rows)])
+
+    def _softmax(self, matrix: csr_array) -> Floats:
+        first, *others = self.layers
+        values: Floats = matrix @ first.kernel + first.bias
+        for layer in others:
+            values = (np.maximum(values, 0)[:, np.newaxis] @ layer.kernel)[:, 0] + layer.bias
         values -= values.max(axis=1, keepdims=True)
         np.exp(values, out=values)
         values /= values.sum(axis=1, keepdims=True)

@@ -1,7 +1,6 @@
 """Trains a dense network on a lesson."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -16,7 +15,7 @@ from reuters_tui.models.dense.layers import initial_layers
 from reuters_tui.models.dense.network import Loss, Network
 from reuters_tui.models.dense.session import session_for
 from reuters_tui.models.epochs import run_epochs
-from reuters_tui.models.interface import FitFailed, Lesson, Monitor, Trained
+from reuters_tui.models.interface import FitFailed, Floats, Lesson, Monitor, Trained
 from reuters_tui.models.optimizers import OPTIMIZERS
 
 
@@ -28,10 +27,7 @@ def train(lesson: Lesson, monitor: Monitor) -> Trained:
     _check_memory(config, widths, batch_size)
 
     parts = [rows for rows in (lesson.training, lesson.validation) if rows is not None]
-    training, *held_out = chunked([encoding.matrix(rows) for rows in parts])
-    validation = [
-        stretch for rows in held_out for stretch in rows.stretches(np.arange(len(rows)), batch_size)
-    ]
+    training, *validation = chunked([encoding.matrix(rows) for rows in parts])
 
     # Separate streams, so that networks of any size see the same batches for the same seed.
     for_weights, for_batches = np.random.default_rng(config.seed).spawn(2)
@@ -49,9 +45,12 @@ def train(lesson: Lesson, monitor: Monitor) -> Trained:
         loss, accuracy = (sums / len(labels)).tolist()
         return loss, accuracy
 
+    def validation_logits() -> Floats:
+        [rows] = validation
+        return network.logits(rows.stretches(np.arange(len(rows)), batch_size))
+
     with network:
-        logits = partial(network.logits, validation)
-        epoch, layers = run_epochs(lesson, monitor, train_epoch, logits, network.layers)
+        epoch, layers = run_epochs(lesson, monitor, train_epoch, validation_logits, network.layers)
     return Trained(DenseClassifier(encoding, layers, config.dropout), (epoch,))
 
 

@@ -1,7 +1,8 @@
 """The inputs and variables of the one TensorFlow graph that trains dense networks of any width.
 
 The first layer's kernel is the *table*. All other weights lie end to end in one vector, the
-*head*, so that one update serves them all. Sizes are inputs: only a `Structure` needs its own ops.
+*head*, so that one update serves them all; zeros fill it up to one of a few lengths. Sizes are
+inputs: only a `Structure` needs its own ops.
 """
 
 from functools import partial
@@ -68,5 +69,6 @@ class Graph:
         compiled = partial(tf.function, jit_compile=True, autograph=False)
         self.first_layer = compiled(kernels.first_layer)
         self.update_first_layer = compiled(kernels.update_first_layer)
+        self.update = compiled(kernels.update)
         self.relu_with_dropout = compiled(kernels.relu_with_dropout)
         self.cross_entropy = compiled(kernels.cross_entropy)

@@ -1,4 +1,4 @@
-"""The parts of a training step that XLA compiles: the sparse first layer, dropout and the loss.
+"""The parts of a training step that XLA compiles: first layer, dropout, loss and updates.
 
 XLA compiles again for each new shape, and slowly, so these are small, and no shape in them
 depends on the batch's words. They rely on how XLA treats an index past the end, as FILLER is:

@@ -15,6 +15,7 @@ from reuters_tui.models.dense.session import session_for
 from reuters_tui.models.interface import Floats
 
 LANES = 16  # floats in the widest vector register
+SHORTEST_HEAD = 8192  # shorter ones would each be compiled for, and gain nothing
 NEVER = -1e30  # the logit offset of a class that is only padding
 
 
@@ -36,8 +37,11 @@ class Network:
         # A unit that is added as padding has zero weights and no gradient, so it stays silent.
         self._padded = [words + 1, _whole_vectors(first), *later]
         self._structure = Structure(len(later), config.optimizer, config.dropout > 0, weighted)
+        table, *others = (array for layer in resized(layers, self._padded) for array in layer)
+        head = np.concatenate(others, axis=None)
+        head = np.pad(head, (0, max(SHORTEST_HEAD, _power_of_two(len(head))) - len(head)))
         compiled = self._padded if config.dropout else [*self._padded[:2], self._padded[-1]]
-        self._session = session_for((self._structure, batch_size, *compiled))
+        self._session = session_for((self._structure, batch_size, len(head), *compiled))
         self._passes = self._session.passes(self._structure)
         self._steps_taken = 0
         spare_classes = (0, self._padded[-1] - self._widths[-1])
@@ -50,8 +54,7 @@ class Network:
             "dropout": config.dropout,
             "seed": config.seed,
         }
-        table, *head = (array for layer in resized(layers, self._padded) for array in layer)
-        self._assign(table, np.concatenate(head, axis=None))
+        self._assign(table, head)
 
     def __enter__(self) -> "Network":
         return self
@@ -94,7 +97,11 @@ class Network:
 
 def _whole_vectors(width: int) -> int:
     """The next multiple of LANES, or the next power of two below it."""
-    return width + -width % min(LANES, 1 << (width - 1).bit_length())
+    return width + -width % min(LANES, _power_of_two(width))
+
+
+def _power_of_two(least: int) -> int:
+    return 1 << (least - 1).bit_length()
 
 
 def _buffers(stretch: Stretch) -> dict[str, Any]:

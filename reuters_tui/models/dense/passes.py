@@ -15,7 +15,9 @@ class Passes:
         self._batch_count = tf.size(graph.inputs["bounds"]) - 1
         widths = tf.unstack(self._settings["widths"], num=structure.depth + 1)
         sizes = [size for inputs, units in pairwise(widths) for size in (inputs * units, units)]
-        self._head_sizes = tf.stack([widths[0], *sizes])
+        spare = tf.size(graph.head[0]) - tf.add_n([widths[0], *sizes])
+        self._head_sizes = tf.stack([widths[0], *sizes, spare])
+        self._spare_gradient = tf.zeros([spare])
         self._kernel_shapes = [tf.stack(pair) for pair in pairwise(widths)]
         # In a tf.function the loops would leave the session's executor for one that, on a single
         # thread, goes deeper into the stack with each batch.
@@ -54,7 +56,7 @@ class Passes:
         count = structure.variable_count
         pace = settings["learning_rate"], tf.cast(step, tf.float32)
         updates = [
-            kernels.update(structure.optimizer, graph.head[:count], gradient, *pace),
+            graph.update(structure.optimizer, graph.head[:count], gradient, *pace),
             graph.update_first_layer(structure.optimizer, graph.table[:count], batch, delta, *pace),
         ]
         with tf.control_dependencies(updates):
@@ -88,7 +90,7 @@ class Passes:
             # A dropped unit's output is 0, so this stops its gradient too.
             delta = tf.raw_ops.ReluGrad(gradients=delta, features=outputs)
             gradients.append(tf.raw_ops.BiasAddGrad(out_backprop=delta))
-        return delta, tf.concat(gradients[::-1], axis=0)
+        return delta, tf.concat([*gradients[::-1], self._spare_gradient], axis=0)
 
     def _batch(self, index: Tensor) -> kernels.Batch:
         inputs = self._graph.inputs
@@ -98,6 +100,6 @@ class Passes:
 
     def _read_head(self) -> list[Tensor]:
         """The first layer's bias, and then each later layer's kernel and bias."""
-        head: list[Tensor] = tf.split(self._graph.head[0], self._head_sizes)
+        head: list[Tensor] = tf.split(self._graph.head[0], self._head_sizes)[:-1]
         head[1::2] = map(tf.reshape, head[1::2], self._kernel_shapes)
         return head
