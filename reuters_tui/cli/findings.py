@@ -19,6 +19,12 @@ WIDE_ENOUGH = 120  # for the scores and the comparison in one table
 def show_findings(results: Results, stored: StoredStudy) -> None:
     study = stored_definition(stored.definition)
     progress = study_progress(results, stored.id)
+    shown_notes: set[str] = set()
+
+    def show_with_new_note(table: Table) -> None:
+        show_table(replace(table, note="") if table.note in shown_notes else table)
+        shown_notes.add(table.note)
+
     show(f"{stored.name} on {stored.corpus}", "bold")
     for entry in progress:
         show()
@@ -27,29 +33,25 @@ def show_findings(results: Results, stored: StoredStudy) -> None:
         if entry.row and entry.done:
             plans = studies.plans(results, entry.row.id)
             if entry.phase.kind in ("vary", "test"):
-                _show_fits(
-                    phase_tables.fits_table(study, entry.phase, entry.row, plans),
-                    entry.done < entry.total,
-                )
+                fits = phase_tables.fits_table(study, entry.phase, entry.row, plans)
+                for table in _fitted_to_width(replace(fits, title=""), entry.done < entry.total):
+                    show_with_new_note(table)
             for table in phase_tables.summary_tables(results, study, entry.row, plans):
-                show_table(_narrowed(table))
+                show_with_new_note(_narrowed(table))
     if fit := phase_tables.final_fit(results, progress):
-        show_table(fit_tables.intervals_table(results, fit))
-        show_table(fit_tables.floors_table(results, fit))
-        if (views := fit_tables.views_table(results, fit)).rows:
-            show_table(views)
+        for make in (fit_tables.intervals_table, fit_tables.floors_table, fit_tables.views_table):
+            if (table := make(results, fit)).rows:
+                show_table(table)
         show()
         show("Result", "bold underline")
         show("\n".join(phase_tables.ending(results, stored, study, fit)))
 
 
-def _show_fits(table: Table, is_unfinished: bool) -> None:
+def _fitted_to_width(fits: Table, is_unfinished: bool) -> list[Table]:
     names = ("fit", "value", *["status"] * is_unfinished)
-    if console().width >= WIDE_ENOUGH or len(table.rows) == 1:
-        show_table(table.only(*names, *SCORES, *COMPARISON), titled=False)
-    else:
-        show_table(replace(table.only(*names, *SCORES), note=""), titled=False)
-        show_table(table.only("fit", "value", *COMPARISON), titled=False)
+    if console().width >= WIDE_ENOUGH or len(fits.rows) == 1:
+        return [fits.only(*names, *SCORES, *COMPARISON)]
+    return [replace(fits.only(*names, *SCORES), note=""), fits.only("fit", "value", *COMPARISON)]
 
 
 def _narrowed(table: Table) -> Table:

@@ -24,14 +24,18 @@ def console(*, stderr: bool = False) -> "Console":
 
 
 def tell(message: str) -> None:
-    print(printable(message, keep_lines=True), file=sys.stderr, flush=True)
+    text = printable(message, keep_lines=True)
+    if sys.stderr.isatty():  # wrapped between words, and above any progress bars
+        console(stderr=True).print(text)
+    else:
+        print(text, file=sys.stderr, flush=True)
 
 
 def show(text: str = "", style: str = "") -> None:
     console().print(printable(text, keep_lines=True), style=style)
 
 
-def show_table(table: Table, *, titled: bool = True) -> None:
+def show_table(table: Table) -> None:
     import rich.box
     import rich.table
 
@@ -43,7 +47,7 @@ def show_table(table: Table, *, titled: bool = True) -> None:
     for row in table.cells():
         drawn.add_row(*row)
     show()
-    if titled:
+    if table.title:
         show(table.title, "bold")
     console().print(drawn)
     if table.note:

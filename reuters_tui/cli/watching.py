@@ -56,7 +56,7 @@ def watch(moments: Iterable[Moment]) -> list[PhaseProgress]:
 def _state(entry: PhaseProgress, activity: str) -> str:
     words = [entry.state]
     if entry.row and entry.row.winner:
-        words.append(f"winner {entry.row.winner}")
+        words.append(f"{'winner' if entry.phase.decides else 'best'} {entry.row.winner}")
     if entry.seconds_left and entry.state == "running":
         words.append(f"{duration(entry.seconds_left)} left")
     if entry.state == "running" and activity:

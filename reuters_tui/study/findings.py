@@ -36,7 +36,8 @@ def vary(
         ((value, found),) = differences.items()
         span = interval_text(found.low, found.high, found.method, signed=True)
         judged = "beyond" if found.real else "within"
-        noise = f"{value} differs by {found.difference:+.3f} ({span}), {judged} {ROW_NOISE}"
+        noise = f"With {_named(phase, value)} it moves by {found.difference:+z.3f} ({span}), "
+        noise += f"{judged} {ROW_NOISE}"
     elif beaten:
         which = "all" if beaten == others else f"{beaten} of the"
         noise = f"It beats {which} {others} others by more than {ROW_NOISE}"

@@ -61,7 +61,7 @@ def compare(results: Results, first_id: int, second_id: int) -> Pairing:
     judged = verdict(gap.low, gap.high)
     sentence = (
         f"In {METRIC_NAMES[metric]}, fit {first.id} is {judged} "
-        f"{'of' if judged == WITHIN_NOISE else 'than'} fit {second.id}: {gap.difference:+.3f} "
+        f"{'of' if judged == WITHIN_NOISE else 'than'} fit {second.id}: {gap.difference:+z.3f} "
         f"({interval_text(gap.low, gap.high, gap.method, signed=True)})."
     )
     differences = Table("Paired differences", columns, rows, note)

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from reuters_tui.study.wording import printable
 
-_FORMATS = {"count": ",d", "score": ".3f", "exact": ".4f", "signed": "+.3f", "seconds": ",.1f"}
+_FORMATS = {"count": ",d", "score": ".3f", "exact": ".4f", "signed": "+z.3f", "seconds": ",.1f"}
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 

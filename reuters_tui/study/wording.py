@@ -30,7 +30,7 @@ def verdict(low: float, high: float) -> str:
 
 
 def interval_text(low: float, high: float, method: str, *, signed: bool = False) -> str:
-    sign = "+" if signed else ""
+    sign = "+z" if signed else ""
     return f"{low:{sign}.3f} to {high:{sign}.3f}, {method}"
 
 
