@@ -41,14 +41,14 @@ def _is_idle(now: Now) -> bool:
     return any(entry.state == "not queued" for entry in now.picture.progress)
 
 
-def _is_paused(now: Now) -> bool:
+def is_paused(now: Now) -> bool:
     state = now.picture.worker and now.picture.worker.control
     is_active = any(entry.is_active for entry in now.picture.progress)
     return bool(state and (state.paused or (state.stopped and is_active)))
 
 
 def _is_busy(now: Now) -> bool:
-    return not _is_paused(now) and any(entry.is_active for entry in now.picture.progress)
+    return not is_paused(now) and any(entry.is_active for entry in now.picture.progress)
 
 
 def _is_stuck(now: Now) -> int:
@@ -139,4 +139,4 @@ COMMANDS = [command for group in GROUPS.values() for command in group]
 def offered(now: Now) -> list[Binding]:
     """The keys for the footer, the most useful first."""
     keys = [c.binding() for c in (ENTER[now.table], *COMMANDS) if c.is_offered(now)]
-    return [Binding("p", "", "resume")] * _is_paused(now) + keys
+    return [Binding("p", "", "resume")] * is_paused(now) + keys

@@ -38,6 +38,13 @@ def _curve_sheets(curves: list[drawings.Drawing], is_roomy: bool) -> dict[str, l
     return {name: [[curve]] for name, curve in zip(names, curves, strict=True)}
 
 
+def _narrowed(table: Table, *left_out: str) -> Table:
+    """With the intervals' methods in the title, which leaves room for the verdict."""
+    methods = phase_tables.methods_of(name for row in table.only("method").rows for name in row)
+    kept = (column.name for column in table.columns if column.name not in ("method", *left_out))
+    return replace(table.only(*kept), title=table.title + f" ({methods})" * bool(methods))
+
+
 def _failure(fit: Fit) -> Content:
     log = plain((fit.log or "")[-LONGEST_LOG:], MUTED)
     return paragraphs(plain(f"Fit {fit.id} failed. ", f"bold {BAD}") + plain(fit.error or ""), log)
@@ -79,18 +86,16 @@ def phase_sheets(marked: Sequence[int], is_roomy: bool, results: Results, now: P
     sheets: dict[str, list[Part]] = {"Factor": [caption, [factor]], **_curve_sheets(curves, False)}
     if is_roomy:
         sheets = {"Curves": [caption, [factor, curves[0]], curves[1:]]}
-    return sheets | {
-        table.title.split(" over ")[-1].capitalize(): [table] for table in now.summaries
-    }
+    for table in now.summaries:
+        shown = table if is_roomy else _narrowed(table, "fits", "lowest", "highest")
+        sheets[table.title.split(" over ")[-1].capitalize()] = [shown]
+    return sheets
 
 
 def pairing_sheets(
     found: Pairing, fit_ids: Sequence[int], is_roomy: bool, results: Results, _: Picture
 ) -> Sheets:
-    table = found.differences
-    methods = phase_tables.methods_of(row[0] for row in table.only("method").rows)
-    narrow = table.only(*(column.name for column in table.columns if column.name != "method"))
-    differences = replace(narrow, title=f"{table.title} ({methods})")
+    differences = _narrowed(found.differences)
     first: list[Part] = [plain(found.sentence, "bold"), differences, found.fields, found.classes]
     return {"Side by side": first} | _curve_sheets(_curves(results, fit_ids), is_roomy)
 

@@ -6,11 +6,10 @@ from reuters_tui.errors import InputError
 from reuters_tui.study import steering
 from reuters_tui.study.wording import counted
 from reuters_tui.tui.app import Workbench
-from reuters_tui.tui.commands import Now
+from reuters_tui.tui.commands import Now, is_paused
 from reuters_tui.tui.lanes import aside
 from reuters_tui.tui.screens.dialogs import Prompt
 from reuters_tui.worker import client
-from storage import control
 from storage.results import Results
 from storage.states import Status
 
@@ -60,12 +59,8 @@ async def front(app: Workbench, now: Now) -> None:
 
 
 async def pause(app: Workbench, now: Now) -> None:
-    def toggle(results: Results) -> None:
-        state = control.read(results)
-        (client.resume if state.paused or state.stopped else client.pause)(results)
-
     with app.busy("Changing the queue"):
-        await app.desk.writer.call(toggle)
+        await app.desk.writer.call(client.resume if is_paused(now) else client.pause)
         await app.desk.tend_worker()
 
 

@@ -5,7 +5,7 @@ from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
+from textual.containers import Vertical
 from textual.widget import Widget
 from textual.widgets import Input
 
@@ -50,7 +50,7 @@ class Form(Page[Filled]):
             self._bindings.bind("ctrl+s", "submit(True)", "save without queueing")
 
     def body(self) -> ComposeResult:
-        yield VerticalScroll(*self.rows, id="fields", can_focus=False)
+        yield Vertical(*self.rows, id="fields")  # VerticalScroll would take the arrows
         if self.below:
             self.add_class("-short")
             yield self.below

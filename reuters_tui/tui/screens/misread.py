@@ -16,8 +16,8 @@ from reuters_tui.tui.widgets.lines import MUTED, Line, plain
 
 LONGEST_SHOWN = 20_000
 CLASS_RANKING = [
-    ("class", "support", "examples", "F1"),
-    *(("diagnosis",), ("overlaps",), ("precision", "recall"), ("F1 on half",), ("training rows",)),
+    ("class", "support", "F1", "diagnosis"),
+    *(("examples",), ("overlaps",), ("precision", "recall"), ("F1 on half",), ("training rows",)),
 ]
 
 
@@ -39,7 +39,7 @@ class MisreadPage(Page[None]):
     ) -> None:
         super().__init__(title)
         self.fit_ids, self.diagnosis = fit_ids, diagnosis
-        self.weak = Grid(id="weak", ranking=CLASS_RANKING, bar="F1")
+        self.weak = Grid(id="weak", ranking=CLASS_RANKING, bar="F1" * (classes != diagnosis))
         self.confusions = Grid(
             id="confusions", ranking=[("class", "read as", "texts"), ("share",)], bar="share"
         )

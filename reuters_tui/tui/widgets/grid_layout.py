@@ -78,7 +78,7 @@ def lay_out(table: Table, width: int, ranking: Ranking | None, spare: int = 0) -
         if span(tried) <= width - spare * bool(rank):
             kept.update(group)
     gap = 2 if span(slots(kept, 2, 2 * SQUEEZED_TEXT)) <= width - spare else 1
-    least = SQUEEZED_TEXT // 2 if ranking else 2 * SQUEEZED_TEXT
+    least = SQUEEZED_TEXT // 2 if ranking else SQUEEZED_TEXT + 6
     longest = max(min(max(contents, default=0), width), least)
     while longest > least and span(slots(kept, gap, longest)) > width:
         longest -= 1
