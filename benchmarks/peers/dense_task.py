@@ -20,7 +20,7 @@ class Task(NamedTuple):
 
 
 def use_threads(count: int) -> None:
-    """Runs first in a peer's process, before any library reads these."""
+    """Runs first in a peer's process, before TensorFlow or PyTorch is imported."""
     os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
     os.environ.pop("TF_ENABLE_ONEDNN_OPTS", None)
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
