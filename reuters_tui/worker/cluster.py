@@ -99,6 +99,8 @@ class ClusterPool:
     def close(self) -> None:
         self._closed.set()
         self._runs.clear()
+        with suppress(Exception):  # the scheduler may have gone
+            self._client.unsubscribe_topic(self._client.id)
         with suppress(OSError):
             self._client.close()  # which cancels its tasks
 

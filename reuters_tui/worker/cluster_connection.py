@@ -37,10 +37,22 @@ def connect(address: str) -> Client:
         )
     import distributed
 
+    class ImpatientClient(distributed.Client):  # type: ignore[misc]
+        def start(self, **options: Any) -> None:
+            # Dask's own timeout misses a server that accepts and says nothing, as a dashboard does.
+            try:
+                super().start(callback_timeout=2 * CONNECT_SECONDS, **options)
+            except TimeoutError:
+                self.close()
+                raise
+
+        def __del__(self) -> None:
+            """Dask's would wait at exit, for a scheduler that we have given up on."""
+
     # Dask warns of any library that differs; those that matter are refused below.
     warnings.filterwarnings("ignore", category=distributed.versions.VersionMismatchWarning)
     try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = ImpatientClient(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except Exception as error:  # of many kinds, for a bad address, port or certificate
         raise unreachable(address, error) from None
     for package, name in RELEASES.items():
@@ -57,8 +69,8 @@ def connect(address: str) -> Client:
 def unreachable(address: str, error: Exception) -> InputError:
     return InputError(
         f"No Dask scheduler can be reached at {address} ({cause(error)}). Start one with "
-        "`dask scheduler`, and give the address that it prints, such as tcp://HOST:8786. "
-        "A tls:// address also needs certificates: see docs/cluster.md."
+        "`dask scheduler`, and give the address that it prints, such as tcp://HOST:8786, and not "
+        "its dashboard's. For TLS, see docs/cluster.md."
     )
 
 

@@ -15,7 +15,7 @@ from reuters_tui.study import steering
 from reuters_tui.study.files import load_study
 from reuters_tui.study.queueing import prepare
 from reuters_tui.training.job import Job
-from reuters_tui.worker import cluster_supplies
+from reuters_tui.worker import cluster_connection, cluster_supplies
 from reuters_tui.worker.client import Keeper
 from reuters_tui.worker.cluster import ClusterPool, check_cluster
 from reuters_tui.worker.following import follow, launch
@@ -211,6 +211,15 @@ def test_unreachable_scheduler_is_refused_before_anything_is_queued(db, cli):
         done = cli("run", "demo", "--scheduler", address, status=2)
     assert f"No Dask scheduler can be reached at {address}" in " ".join(done.stderr.split())
     assert not db.exists()
+
+
+def test_server_that_never_answers_is_given_up_on(monkeypatch):
+    monkeypatch.setattr(cluster_connection, "CONNECT_SECONDS", 0.2)
+    with (
+        socket.create_server(("127.0.0.1", 0)) as silent,
+        pytest.raises(InputError, match="No Dask scheduler can be reached"),
+    ):
+        check_cluster(f"tcp://127.0.0.1:{silent.getsockname()[1]}")
 
 
 def test_missing_extra_says_how_to_add_it(monkeypatch):
