@@ -1,6 +1,6 @@
 """Dense networks against stock Keras, scikit-learn and PyTorch, on the same work in one run.
 
-python -m benchmarks.dense [warm] [shapes] [cold] [memory]
+python -m benchmarks.dense [warm] [shapes] [cold]
 """
 
 import argparse
@@ -90,27 +90,6 @@ def cold(folder: Path, rounds: int, study: str = "reuters") -> None:
     )
 
 
-def memory(folder: Path, rounds: int) -> None:
-    """2,000 short fits of 400 networks, with 100 different first layers, in one pool process."""
-    rows = [["fits", "MB now", "MB at the peak"]]
-    with closing(Ours(folder, workers=1)) as ours:
-        for done in range(0, 2000, 200):
-            changes = [
-                {
-                    "hidden": [8 + fit // 20, *[16 + fit % 4] * (fit % 4)],
-                    "optimizer": ("rmsprop", "adam", "adadelta")[fit // 20 % 3],
-                    "dropout": fit % 2 / 4,
-                    "seed": fit,
-                    "epochs": 1,
-                }
-                for fit in range(done, done + 200)
-            ]
-            ours.seconds_per_fit("demo", changes)
-            sizes = (f"{ours.pool_megabytes(measure):.0f}" for measure in ("VmRSS", "VmHWM"))
-            rows.append([str(done + 200), *sizes])
-    print_table("Memory of one pool process, on the generated demo corpus", rows)
-
-
 def _race(
     title: str,
     ours: Ours,
@@ -157,18 +136,18 @@ def _many_classes(folder: Path) -> Path:
     return path
 
 
-SECTIONS = {"warm": (warm, 3), "shapes": (shapes, 2), "cold": (cold, 3), "memory": (memory, 1)}
+SECTIONS = {"warm": (warm, 3), "shapes": (shapes, 2), "cold": (cold, 3)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; default: warm")
+    parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; default: all")
     parser.add_argument("--rounds", type=int, help="how often each side is timed")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - SECTIONS.keys():
         parser.error(f"no such section: {unknown.pop()}")
     print_machine()
-    for name in arguments.sections or ["warm"]:
+    for name in arguments.sections or SECTIONS:
         section, rounds = SECTIONS[name]
         with tempfile.TemporaryDirectory() as folder:
             section(Path(folder), arguments.rounds or rounds)

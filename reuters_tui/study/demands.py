@@ -6,7 +6,8 @@ from reuters_tui.config import Config
 from reuters_tui.errors import InputError
 from reuters_tui.study.machine import machine_memory
 
-PROCESS_BYTES = 700 * 2**20  # TensorFlow, a corpus and its features
+PROCESS_BYTES = 600 * 2**20  # TensorFlow and the other libraries
+BYTES_PER_CHARACTER = 20  # of a corpus: its text, its n-grams and their matrices
 # Weights, gradient, the optimizer's two slots, the selected epoch's copy and one temporary.
 BYTES_PER_WEIGHT = 6 * 4
 ENCODER_WIDTH = 1024
@@ -25,9 +26,8 @@ class Demands(NamedTuple):
 
 def demands(config: Config, size: CorpusSize) -> Demands:
     leaves = [_leaf_demands(leaf, size) for leaf in config.leaves()]
-    return Demands(
-        PROCESS_BYTES + max(leaf.memory for leaf in leaves), sum(leaf.work for leaf in leaves)
-    )
+    memory = PROCESS_BYTES + BYTES_PER_CHARACTER * size.characters
+    return Demands(memory + max(leaf.memory for leaf in leaves), sum(leaf.work for leaf in leaves))
 
 
 def _leaf_demands(config: Config, size: CorpusSize) -> Demands:
@@ -57,5 +57,6 @@ def check_memory(config: Config, size: CorpusSize) -> None:
     if needed > machine_memory():
         raise InputError(
             f"a fit would need about {needed / 2**30:,.0f} GB of memory, and this machine has "
-            f"{machine_memory() / 2**30:.0f} GB. Use a smaller vocabulary, network or batch_size."
+            f"{machine_memory() / 2**30:.0f} GB. "
+            "Use a smaller vocabulary, network, batch_size or corpus."
         )

@@ -1,10 +1,6 @@
 """Trains a dense network on a lesson."""
 
-from collections.abc import Sequence
-from itertools import pairwise
-
 import numpy as np
-import psutil
 
 from reuters_tui.config import Config
 from reuters_tui.features.encoding import fit_encoding
@@ -15,8 +11,7 @@ from reuters_tui.models.dense.layers import initial_layers
 from reuters_tui.models.dense.network import Loss, Network
 from reuters_tui.models.dense.session import session_for
 from reuters_tui.models.epochs import run_epochs
-from reuters_tui.models.interface import FitFailed, Floats, Lesson, Monitor, Trained
-from reuters_tui.models.optimizers import OPTIMIZERS
+from reuters_tui.models.interface import Floats, Lesson, Monitor, Trained
 
 
 def train(lesson: Lesson, monitor: Monitor) -> Trained:
@@ -24,7 +19,6 @@ def train(lesson: Lesson, monitor: Monitor) -> Trained:
     encoding = fit_encoding(config, lesson.training, lesson.word_ranks, monitor.step)
     widths = (encoding.width, *config.hidden, lesson.label_count)
     batch_size = min(config.batch_size, len(labels))
-    _check_memory(config, widths, batch_size)
 
     parts = [rows for rows in (lesson.training, lesson.validation) if rows is not None]
     training, *validation = chunked([encoding.matrix(rows) for rows in parts])
@@ -67,16 +61,3 @@ def _loss(lesson: Lesson) -> Loss:
         np.ones(lesson.label_count, np.float32) if weights is None else weights,
         np.zeros(lesson.label_count, np.float32) if offsets is None else offsets,
     )
-
-
-def _check_memory(config: Config, widths: Sequence[int], batch_size: int) -> None:
-    """Refuse a network that cannot fit, before the system kills the process for trying."""
-    weights = sum((inputs + 1) * units for inputs, units in pairwise(widths))
-    copies = 3 + OPTIMIZERS[config.optimizer].slot_count  # weights, gradient and selected epoch
-    needed = 4 * (copies * weights + 2 * batch_size * sum(widths[1:]))
-    total = psutil.virtual_memory().total
-    if needed > total:
-        raise FitFailed(
-            f"A network of {weights:,} weights needs {needed / 2**30:,.0f} GB to train, and this "
-            f"machine has {total / 2**30:,.0f} GB. Use a smaller hidden, vocabulary or batch_size."
-        )
