@@ -39,7 +39,7 @@ def view_predictions(
 
 
 def _sample(training: Rows, seed: int) -> Rows:
-    """Rows like those that are scored, so no phrases, with at least one of each of their classes."""
+    """Whole texts, like those that are scored, with at least one of each of their classes."""
     whole = np.flatnonzero(training.positions < training.part.scorable)
     order = np.random.default_rng(seed).permutation(whole if len(whole) else len(training))
     _, firsts = np.unique(training.labels[order], return_index=True)
