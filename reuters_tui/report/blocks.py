@@ -31,6 +31,7 @@ class Entry(NamedTuple):
     term: str
     text: str
     anchor: str = ""  # of the heading that says more
+    question: str = ""  # that the text answers
 
 
 class Entries(NamedTuple):

@@ -9,6 +9,7 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from rich.cells import cell_len, set_cell_size
 
@@ -60,7 +61,9 @@ def canvas(height: float, width: float = WIDTH) -> Iterator[Figure]:
 
 def svg(figure: Figure) -> bytes:
     content = io.BytesIO()
-    figure.savefig(content, format="svg", metadata={"Date": None, "Creator": None})
+    # savefig would draw it twice.
+    metadata = {"Date": None, "Creator": None}
+    FigureCanvasSVG(figure).print_svg(content, metadata=metadata)  # type: ignore[no-untyped-call]
     return content.getvalue()
 
 
@@ -90,8 +93,8 @@ def count_scale(axes: Axes, values: Sequence[float]) -> None:
 
 def add_legend(figure: Figure, columns: int = 4) -> None:
     """One entry for each label among the figure's axes, below them."""
-    handles = {}
+    handles: dict[str, Any] = {}
     for axes in figure.axes:
         found, labels = axes.get_legend_handles_labels()
         handles |= dict(zip(labels, found, strict=True))
-    figure.legend(handles.values(), handles, loc="outside lower center", ncols=columns)
+    figure.legend(list(handles.values()), list(handles), loc="outside lower center", ncols=columns)

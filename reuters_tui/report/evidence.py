@@ -16,8 +16,10 @@ from reuters_tui.study.wording import METRIC_NAMES, counted
 from storage import fits, studies
 from storage.fits import Fit
 from storage.results import Results
+from storage.studies import StoredPhase
 
 MOST_CONFUSIONS = 10
+MOST_DRAWN_PHASES = 25
 FIT_COLUMNS = (
     *("error rate", "macro F1", "accuracy", "balanced", "gap", "epoch"),
     *("difference", "from", "to", "verdict"),
@@ -27,11 +29,14 @@ FIT_COLUMNS = (
 def phases_section(subject: Subject) -> Iterator[Block]:
     if started := [phase for phase in subject.phases if phase.progress.done]:
         yield Heading("Phase by phase", anchor="phases")
+        drawn = {phase.name for phase in started[-MOST_DRAWN_PHASES:]}
+        if len(drawn) < len(started):
+            yield Paragraph(f"The last {len(drawn)} phases have figures, and all have tables.")
         for phase in started:
-            yield from _phase(subject, phase)
+            yield from _phase(subject, phase, has_figures=phase.name in drawn)
 
 
-def _phase(subject: Subject, phase: PhaseSubject) -> Iterator[Block]:
+def _phase(subject: Subject, phase: PhaseSubject, *, has_figures: bool) -> Iterator[Block]:
     results, study = subject.results, subject.study
     definition, row = phase.progress.phase, phase.progress.row
     assert row  # it has fits
@@ -44,16 +49,8 @@ def _phase(subject: Subject, phase: PhaseSubject) -> Iterator[Block]:
     yield Paragraph(row.finding or unfinished, "finding")
     if definition.kind == "test":
         yield Paragraph(test_use_note(results, subject.stored.corpus_id))
-    elif definition.has_winner and not definition.decides:
-        yield Paragraph("This phase does not decide: its leader is not passed on.")
-
-    if definition.kind == "repeat":
-        yield spread_picture(_repeats(phase, study.metric), study.metric)
-    elif definition.kind == "diagnose":
-        if weak := studies.summaries(results, "diagnosis_results", row):
-            yield class_figures.diagnosis_picture(weak)
-    else:
-        yield from _varied(subject, phase)
+    if has_figures:
+        yield from _figures(subject, phase, row)
     for summary in phase_tables.summary_tables(results, study, row, phase.plans):
         yield from shown(summary)
 
@@ -62,6 +59,16 @@ def _phase(subject: Subject, phase: PhaseSubject) -> Iterator[Block]:
     metric = "balanced" if study.metric == "balanced_accuracy" else METRIC_NAMES[study.metric]
     names = dict.fromkeys(["fit", "value", *status, metric, "low", "high", *FIT_COLUMNS])
     yield from shown(table.only(*names), folded=definition.kind in ("repeat", "diagnose"))
+
+
+def _figures(subject: Subject, phase: PhaseSubject, row: StoredPhase) -> Iterator[Block]:
+    kind, metric = phase.progress.phase.kind, subject.study.metric
+    if kind == "repeat":
+        yield spread_picture(_repeats(phase, metric), metric)
+    elif kind != "diagnose":
+        yield from _varied(subject, phase)
+    elif weak := studies.summaries(subject.results, "diagnosis_results", row):
+        yield class_figures.diagnosis_picture(weak)
 
 
 def _varied(subject: Subject, phase: PhaseSubject) -> Iterator[Block]:

@@ -63,9 +63,10 @@ def factor_picture(
     methods = methods_of(plan.method for plan, _ in done)
     reference = "the winner" if phase.has_winner else "the first fit"
     if methods:
+        scope = " for all pairs at once" if len(done) > 2 else ""
         caption += (
             f" On the right, its difference from {reference} on the same rows, with a 95% interval"
-            f" for all pairs at once ({methods}). One that crosses zero is within noise."
+            f"{scope} ({methods}). One that crosses zero is within noise."
         )
 
     with canvas(3.7 if levels else 1.5 + 0.21 * len(done)) as figure:

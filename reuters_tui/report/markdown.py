@@ -56,7 +56,10 @@ def _block(block: Block) -> str:
                 for score in block.scores
             )
         case Entries():
-            return "\n".join(f"- **{_line(e.term)}**: {_line(e.text)}" for e in block.entries)
+            return "\n".join(
+                f"- **{_line(entry.term)}**: {_line(f'{entry.question} {entry.text}')}"
+                for entry in block.entries
+            )
         case Picture():
             return f"**{_line(block.title)}.** {_line(block.caption)}"
         case Folded(table):

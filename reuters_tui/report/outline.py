@@ -96,6 +96,7 @@ def _findings(subject: Subject) -> Iterator[Block]:
                 if phase.name in unended
                 else phase.progress.detail,
                 phase.anchor if phase.progress.done else "",
+                phase.progress.phase.question,
             )
             for phase in subject.phases
         ]

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from reuters_tui.corpus.own import corpus_from_texts
+from reuters_tui.report import evidence
 from reuters_tui.study.revising import override_winner
 from storage import queue, studies
 from storage.results import Results
@@ -113,6 +114,14 @@ def test_override_and_published_figure_are_on_the_record(db, train, read_report,
     assert ["1", "macro F1", f"{ours:.4f}", "0.2500", f"{ours - 0.25:+.3f}"] in page.rows
     assert page.figure_with("published")
     assert "a little too hopeful" in page.text
+
+
+def test_long_study_draws_its_last_phases_and_tabulates_all(finished, read_report, monkeypatch):
+    monkeypatch.setattr(evidence, "MOST_DRAWN_PHASES", 2)
+    page = read_report(finished)
+    assert "The last 2 phases have figures" in page.text
+    assert len(page.figures) == 3  # weak classes, support, confusions
+    assert "Fits of cost" in page.text
 
 
 @pytest.mark.parametrize("name", ["report.html", "a (b).md"])
