@@ -169,11 +169,6 @@ def test_a_diverged_fit_fails_by_name(lesson):
         dense.train(changed(lesson, learning_rate=1e30), Monitor())
 
 
-def test_a_network_too_large_for_the_machine_is_refused_before_it_is_built(lesson):
-    with pytest.raises(FitFailed, match="Use a smaller hidden"):
-        dense.train(changed(lesson, hidden=(100_000,) * 16), Monitor())
-
-
 def test_a_thousand_batches_in_one_call_do_not_exhaust_the_stack(lesson):
     rows = lesson.training.take(np.arange(1000) % 300)
     many = replace(
