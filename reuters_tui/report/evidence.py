@@ -80,16 +80,13 @@ def _varied(subject: Subject, phase: PhaseSubject) -> Iterator[Block]:
         yield factor_picture(phase.progress.phase, metric, done, phase.winner, named)
     leaders = [(plan.value, fit) for plan, fit in ranked[:MOST_CURVES]]
     if curves := _curves(subject.results, leaders):
-        whose = (
-            "each value" if len(curves) == len(done) else f"each of {len(curves)} leading values"
-        )
-        yield learning_picture(curves, metric, whose)
+        yield learning_picture(curves, metric, len(done))
 
 
 def _curves(results: Results, named: Sequence[tuple[str, Fit]]) -> list[Curve]:
     """Of those fits that were validated after each of several epochs."""
     curves = (
-        Curve(name, fits.epochs(results, fit.id), fit.epoch)
+        Curve(name, fits.epochs(results, fit.id), fit.epoch, fit.notes)
         for name, fit in named
         if fit.evaluated_on == "validation"
     )
@@ -110,7 +107,7 @@ def model_section(subject: Subject) -> Iterator[Block]:
         return
     yield Heading("The result in detail", anchor="detail")
     yield Paragraph(
-        f"Fit {fit.id} ({describe(make_config(fit.settings))}) was trained on "
+        f"Fit {fit.id} was trained on "
         f"{counted(fit.training_rows or 0, 'row')} and scored on {fit.scored_rows:,} "
         f"{fit.evaluated_on} rows. {fit.notes or ''}"
     )

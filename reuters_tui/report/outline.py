@@ -70,7 +70,9 @@ def _result(subject: Subject) -> Iterator[Block]:
     so_far = " so far" if _unended(subject) else ""
     yield Heading(f"Result{so_far} on {fit.evaluated_on}", anchor="result")
     yield Scores([_score(subject, fit, metric) for metric in METRIC_NAMES])
-    yield Paragraph(" ".join(ending(subject.results, subject.stored, subject.study, fit)))
+    config, *lines = ending(subject.results, subject.stored, subject.study, fit)
+    yield Paragraph(" ".join(lines))
+    yield Paragraph(config)
 
 
 def _score(subject: Subject, fit: Fit, metric: str) -> Score:

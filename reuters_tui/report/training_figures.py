@@ -27,16 +27,19 @@ from storage.fits import Record
 
 MOST_CURVES = len(COLOURS)
 MOST_CONTENDERS = 10
+LONGEST_NOTE = 600  # a hierarchy's names every class
 
 
 class Curve(NamedTuple):
     name: str
     epochs: Sequence[Record]
     selected: int | None
+    notes: str | None  # the fit's, such as whose epochs an ensemble shows
 
 
-def learning_picture(curves: Sequence[Curve], metric: str, whose: str) -> Picture:
-    """Up to MOST_CURVES validation fits. The first also shows its training figures."""
+def learning_picture(curves: Sequence[Curve], metric: str, values: int) -> Picture:
+    """Of the best among a phase's `values`. The first also shows its training figures."""
+    whose = f" among the best {MOST_CURVES}" if values > MOST_CURVES else ""
     metric = "accuracy" if metric == "accuracy" else "macro_f1"  # epochs record no other
     with canvas(3.4) as figure:
         losses, scores = figure.subplots(1, 2)
@@ -65,7 +68,10 @@ def learning_picture(curves: Sequence[Curve], metric: str, whose: str) -> Pictur
         names.append(f"{names[0]}, in training")
         columns = len(names) if sum(map(len, names)) < 80 else 4
         figure.legend(handles, names, loc="outside lower center", ncols=columns)
-        caption = f"One line for {whose}, with a mark at the epoch that was scored."
+        caption = f"One line for each value that has epochs{whose}, with a mark at the epoch that was scored."
+        for notes in dict.fromkeys(filter(None, (curve.notes for curve in curves))):
+            noted = ", ".join(short(curve.name) for curve in curves if curve.notes == notes)
+            caption += f" For {noted}: {short(notes, LONGEST_NOTE)}"
         return Picture("Learning curves", caption, svg(figure))
 
 
@@ -82,10 +88,12 @@ def spread_picture(scores: Mapping[str, Mapping[str, Sequence[float]]], metric: 
     if len(scores) > MOST_CONTENDERS:
         caption += f" The first {MOST_CONTENDERS} of {len(scores)} configs are drawn."
     names = list(scores)[:MOST_CONTENDERS]
-    with canvas(1.2 + 0.62 * len(names)) as figure:
+    noises = sorted({noise for name in names for noise in scores[name]})
+    gap = 0.17 * (len(noises) - 1)
+    with canvas(1.2 + 0.31 * len(noises) * len(names)) as figure:
         axes = figure.subplots()
         for row, name in enumerate(names):
-            for noise, shift, style in (("seed", -0.17, (BLUE, "o")), ("split", 0.17, (GREY, "s"))):
+            for noise, shift, style in (("seed", -gap, (BLUE, "o")), ("split", gap, (GREY, "s"))):
                 if found := sorted(scores[name].get(noise, ())):
                     axes.plot(
                         found,
@@ -102,4 +110,5 @@ def spread_picture(scores: Mapping[str, Mapping[str, Sequence[float]]], metric: 
         axes.grid(axis="y", visible=False)
         axes.set_xlabel(METRIC_NAMES[metric])
         add_legend(figure)
-        return Picture("Seeds against splits", caption, svg(figure))
+        title = "Seeds against splits" if gap else f"Spread over {noises[0]}s"
+        return Picture(title, caption, svg(figure))
