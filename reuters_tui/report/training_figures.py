@@ -68,7 +68,7 @@ def learning_picture(curves: Sequence[Curve], metric: str, values: int) -> Pictu
         names.append(f"{names[0]}, in training")
         columns = len(names) if sum(map(len, names)) < 80 else 4
         figure.legend(handles, names, loc="outside lower center", ncols=columns)
-        caption = f"One line for each value that has epochs{whose}, with a mark at the epoch that was scored."
+        caption = f"One line for each value that has epochs{whose}, marked at its scored epoch."
         for notes in dict.fromkeys(filter(None, (curve.notes for curve in curves))):
             noted = ", ".join(short(curve.name) for curve in curves if curve.notes == notes)
             caption += f" For {noted}: {short(notes, LONGEST_NOTE)}"
