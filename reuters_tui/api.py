@@ -1,6 +1,8 @@
 """Running a study from Python."""
 
+import json
 import logging
+import os
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,10 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reuters_tui.errors import InputError, WorkFailed
-from reuters_tui.study.files import PathLike, adapt, for_any_corpus, load_study
+from reuters_tui.study.catalogue import study_to_run
+from reuters_tui.study.files import PathLike, adapt, for_any_corpus
 from reuters_tui.study.phase_tables import ending, final_fit
 from reuters_tui.worker.client import Keeper
-from reuters_tui.worker.following import follow, hold_up, launch, prepare_run
+from reuters_tui.worker.following import PAUSED, follow, hold_up, launch, prepare_run
 from storage import control, studies
 from storage.errors import StorageError, WriteFailed
 from storage.results import Results
@@ -40,6 +43,11 @@ class StudyResult:
             return tagger_of(results, fit, log.warning, log.debug)
 
 
+def _plain(value: Any) -> Any:
+    """NumPy's numbers as Python's, and a path as text."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
 def run_study(
     study: PathLike,
     db: PathLike = "results.db",
@@ -63,24 +71,27 @@ def run_study(
     take the place of a corpus file. Raises InputError for bad input, with nothing queued, and
     WorkFailed if a fit holds the study up.
     """
-    columns = [text] if isinstance(text, str) else text
-    definition, given = load_study(study), None
-    if any(rows is not None for rows in (texts, labels, test_texts, test_labels)):
-        from reuters_tui.corpus.own import corpus_from_texts
-
-        if texts is None or labels is None or corpus or test:
-            raise InputError("Give either a corpus, or both texts and labels.")
-        given = corpus_from_texts(texts, labels, test_texts=test_texts, test_labels=test_labels)
-        definition = for_any_corpus(definition)
-    definition = adapt(
-        definition, corpus=corpus, test=test, text=columns, label=label, settings=settings
-    )
+    columns = [str(text)] if isinstance(text, str | int) else list(map(str, text or ()))
+    settings = json.loads(json.dumps(dict(settings or {}), default=_plain))
     keeper = Keeper(scheduler)
     try:
+        definition, given = study_to_run(Path(db), os.fspath(study)), None
+        if any(rows is not None for rows in (texts, labels, test_texts, test_labels)):
+            from reuters_tui.corpus.own import corpus_from_texts
+
+            if texts is None or labels is None or corpus or test:
+                raise InputError("Give either a corpus, or both texts and labels.")
+            given = corpus_from_texts(texts, labels, test_texts=test_texts, test_labels=test_labels)
+            definition = for_any_corpus(definition)
+        definition = adapt(
+            definition, corpus=corpus, test=test, text=columns, label=label, settings=settings
+        )
         prepared = prepare_run(definition, Path(db), keeper, workers, given)
         with Results(db, create=True) as results:
             after = control.last_event_id(results)
             stored = launch(results, prepared, keeper, workers)
+            if control.read(results).paused:
+                log.warning(PAUSED)
             (last,) = deque(follow(results, stored.id, keeper, after, skip_failed=skip_failed), 1)
             if reason := hold_up(results, last.phases):
                 raise WorkFailed(reason)

@@ -72,6 +72,8 @@ def add(
                 )
             )
         fit_id, status = known[0]
+        if status != Status.DONE:  # the same fit may name its files by other paths
+            results.update("fits", fit_id, config=config)
         if status == Status.CANCELLED:
             _move(results, [fit_id], Status.QUEUED, priority=priority)
         return int(fit_id)

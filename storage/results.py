@@ -23,6 +23,17 @@ WAITING = "Waiting for another program, such as a sqlite3 shell, to end its writ
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 
+def user_path(path: str | os.PathLike[str]) -> Path:
+    # Path.expanduser would raise for a name such as ~draft.db.
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def holds_anything(path: str | os.PathLike[str]) -> bool:
+    """False where there is no file yet, or an empty one."""
+    found = user_path(path)
+    return found.exists() and (not found.is_file() or found.stat().st_size > 0)
+
+
 class Results:
     """One connection, for one thread at a time. Open another for each further thread."""
 
@@ -35,10 +46,10 @@ class Results:
         on_wait: Callable[[str], None] | None = None,
     ) -> None:
         """`on_wait` is told when another program holds up a write. It may raise, to give up."""
-        self.path = Path(path).expanduser().resolve()
+        self.path = user_path(path).resolve()
         self.on_wait = on_wait
-        if self.path.is_dir():
-            raise StorageError(f"{self.path} is a folder. Name a file with --db.")
+        if self.path.exists() and not self.path.is_file():
+            raise StorageError(f"{self.path} is not a file. Name a file with --db.")
         if not self.path.parent.is_dir():
             raise StorageError(f"The folder {self.path.parent} does not exist. Create it first.")
         if not create and not self.path.exists():

@@ -102,6 +102,16 @@ def change_study(results: Results, study_id: int, **values: Any) -> None:
     results.update("studies", study_id, queued_at=time.time(), **values)
 
 
+def rename_value(results: Results, old: str, new: str) -> None:
+    """Replace one text value, such as a path, in every stored config."""
+    for table, column in (("fits", "config"), ("plans", "settings"), ("phases", "winner_settings")):
+        results.execute(
+            f"UPDATE {table} SET {column} = replace({column}, :old, :new)"
+            f" WHERE instr({column}, :old)",
+            {"old": json.dumps(old), "new": json.dumps(new)},
+        )
+
+
 def phases(results: Results, study_id: int) -> dict[str, StoredPhase]:
     rows = results.execute(f"{_PHASES} WHERE study_id = ? ORDER BY position", [study_id])
     return {row["name"]: StoredPhase(*row) for row in rows}

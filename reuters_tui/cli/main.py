@@ -1,5 +1,6 @@
 """The `reuters-tui` command. Each subcommand imports what it needs, so that --help is quick."""
 
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -70,6 +71,8 @@ def _leave(error: Exception, status: int) -> NoReturn:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label that the locale cannot spell
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="reuters-tui")
     except (WorkFailed, WriteFailed) as error:

@@ -19,7 +19,7 @@ from reuters_tui.cli.options import (
 from reuters_tui.cli.printing import tell
 from reuters_tui.study.wording import counted, printable
 from storage import control, queue
-from storage.results import Results
+from storage.results import Results, holds_anything
 from storage.states import Status
 
 
@@ -27,11 +27,12 @@ def status(as_json: Json = False, db: Db = DEFAULT_DB) -> None:
     """Show what the worker is doing, and count the fits."""
     from reuters_tui.worker.status import recover_if_abandoned, worker_status
 
-    worker, counts = None, {state.value: 0 for state in Status}
-    if db.exists():
+    worker, can_resume, counts = None, False, {state.value: 0 for state in Status}
+    if holds_anything(db):
         with Results(db, on_wait=tell) as results:
             recover_if_abandoned(results)
             worker, counts = worker_status(results), queue.counts(results)
+            can_resume = queue.has_queued(results) and (worker.control.paused or not worker.pid)
     if as_json:
         print(
             json.dumps(
@@ -44,7 +45,9 @@ def status(as_json: Json = False, db: Db = DEFAULT_DB) -> None:
     print("Fits:", ", ".join(f"{count:,} {state}" for state, count in counts.items()))
     if counts["failed"]:
         print("`reuters-tui log` shows why fits failed.")
-    if counts["queued"] and worker and not worker.pid:
+    if counts["queued"] and (counts["failed"] or counts["cancelled"]):
+        print("A phase with failed or cancelled fits waits for `reuters-tui retry` or `skip`.")
+    if can_resume:
         print("`reuters-tui resume` carries on.")
 
 
@@ -78,7 +81,7 @@ def stop(db: Db = DEFAULT_DB) -> None:
     from reuters_tui.worker import client
 
     had_worker = False
-    if db.exists():
+    if holds_anything(db):
         with Results(db, on_wait=tell) as results:
             had_worker = client.stop(results)
     tell("The worker has left." if had_worker else "There was no worker.")

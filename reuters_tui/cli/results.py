@@ -1,6 +1,7 @@
 """The commands that read corpora and results."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +17,7 @@ from reuters_tui.cli.options import (
     TextColumns,
 )
 from reuters_tui.cli.printing import progress_bars, show, show_table, tell
-from storage.results import Results
+from storage.results import Results, holds_anything
 
 StoredName = Annotated[
     str | None, typer.Argument(metavar="[STUDY]", help="A stored study. Default: the latest.")
@@ -34,10 +35,10 @@ def studies(
     from reuters_tui.study.files import study_toml
 
     if name:
-        print(study_toml(catalogue.study_named(db, name)[0]), end="")
+        sys.stdout.buffer.write(study_toml(catalogue.study_named(db, name)[0]).encode())
         return
     show_table(catalogue.builtin_table())
-    if db.exists():
+    if holds_anything(db):
         with Results(db, on_wait=tell) as results:
             show_table(catalogue.stored_table(results))
 
@@ -123,3 +124,4 @@ def override(
     tell(f'{value} now wins "{phase}" in {after.name}.')
     if after.id != before.id:
         tell(f"{before.name} is kept as it was, since later fits started from its winner.")
+        tell(f"No test phase was queued. `reuters-tui run {after.name}` queues it.")

@@ -18,7 +18,7 @@ INTERRUPTED = 130
 
 
 def run(
-    study: Annotated[str, typer.Argument(help="A built-in study (see `studies`) or a TOML file.")],
+    study: Annotated[str, typer.Argument(help="A built-in or stored study, or a TOML file.")],
     corpus: Annotated[
         str | None,
         typer.Option(
@@ -47,14 +47,22 @@ def run(
     from reuters_tui.cli.findings import show_findings
     from reuters_tui.cli.watching import watch
     from reuters_tui.study import steering
-    from reuters_tui.study.files import adapt, load_study
+    from reuters_tui.study.catalogue import study_to_run
+    from reuters_tui.study.files import adapt, unused_settings
     from reuters_tui.worker.client import Keeper
-    from reuters_tui.worker.following import follow, hold_up, launch, prepare_run
+    from reuters_tui.worker.following import PAUSED, follow, hold_up, launch, prepare_run
 
     changes = dict(map(_setting, settings or []))
     definition = adapt(
-        load_study(study), corpus=corpus, test=test, text=text or (), label=label, settings=changes
+        study_to_run(db, study),
+        corpus=corpus,
+        test=test,
+        text=text or (),
+        label=label,
+        settings=changes,
     )
+    for name in unused_settings(definition, changes):
+        tell(f"--set {name} has no effect: the study's phases set it, or its models do not use it.")
     keeper = Keeper(scheduler)
     with progress_bars() as progress:
         prepared = prepare_run(definition, db, keeper, workers, progress=progress)
@@ -68,7 +76,8 @@ def run(
                     results, steering.select(results, study=stored.name, everything=True)
                 )
                 keeper.tend(results)
-            tell("The work goes on in the background. `reuters-tui status` shows how far it is.")
+            going = "The work goes on in the background. `reuters-tui status` shows how far it is."
+            tell(PAUSED if control.read(results).paused else going)
             return
         try:
             phases = watch(follow(results, stored.id, keeper, after, skip_failed=skip_failed))

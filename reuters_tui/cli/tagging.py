@@ -49,6 +49,10 @@ def predict(
     source = sys.stdin.buffer if file == "-" else Path(file)
     cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", newline="")
     with open_records(source, text or (), trained_on=tagger.manifest.text_columns) as records:
+        if not text and len(records.columns) > 1:
+            tell(
+                f"Reading the text from: {' + '.join(records.text_columns)}. --text picks another."
+            )
         _write(
             [[*(f"input_{name}" if name in added else name for name in records.columns), *added]]
         )

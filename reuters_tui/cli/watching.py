@@ -9,7 +9,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextC
 from reuters_tui.cli.printing import console, tell
 from reuters_tui.study.progress import PhaseProgress
 from reuters_tui.study.wording import duration, printable
-from reuters_tui.worker.following import Moment
+from reuters_tui.worker.following import PAUSED, Moment
 
 LINE_SECONDS = 30  # between plain lines about fits that are still running
 
@@ -35,7 +35,7 @@ def watch(moments: Iterable[Moment]) -> list[PhaseProgress]:
             for event in moment.events:
                 tell(event)
             if moment.is_paused and not was_paused:
-                tell("The queue is paused. `reuters-tui resume` carries on.")
+                tell(PAUSED)
             was_paused = moment.is_paused
             for entry in moment.phases:
                 name, state = printable(entry.phase.name), _state(entry, moment.activity)

@@ -1,6 +1,7 @@
 """Config values as users type and read them, and what to say when one is wrong."""
 
 import json
+import re
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
@@ -48,11 +49,13 @@ def make_config(settings: Mapping[str, Any]) -> Config:
                 except InputError as error:
                     raise InputError(f"member {number}: {error}") from None
     try:
-        return Config.model_validate_json(json.dumps(settings, default=str), strict=True)
+        return Config.model_validate_json(json.dumps(settings), strict=True)
     except ValidationError as error:
         raise InputError(problem(error.errors()[0], Config, settings)) from None
-    except ValueError as error:  # from json, for an integer of thousands of digits
-        raise InputError(f"a value cannot be read: {error}. Use an ordinary number.") from None
+    except (TypeError, ValueError) as error:  # from json, as for a date
+        raise InputError(
+            f"a value cannot be read ({error}). Use a number or quoted text."
+        ) from None
 
 
 def problem(error: ErrorDetails, model: type[BaseModel], given: Mapping[str, Any]) -> str:
@@ -132,6 +135,7 @@ def parse_value(name: str, text: str) -> Any:
         text = f"[{text.replace('-', ',') if text != 'none' else ''}]"
     if _schema(Config)[name].get("type") == "string" and not text.startswith(('"', "'")):
         return text
+    text = re.sub(r"^\.(?=\d)", "0.", text)  # TOML has no .1
     try:
         return tomllib.loads(f"value = {text}")["value"]
     except (ValueError, RecursionError):

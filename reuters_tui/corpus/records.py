@@ -18,6 +18,7 @@ class Records(Iterator[Record]):
     def __init__(self, source: Path | BinaryIO, text: Sequence[str], trained_on: Sequence[str]):
         self._records = _read(source, text, trained_on)
         self.columns = next(self._records)[0]
+        self.text_columns = next(self._records)[0]
 
     def __next__(self) -> Record:
         return next(self._records)
@@ -39,13 +40,14 @@ def open_records(
 def _read(
     source: Path | BinaryIO, text: Sequence[str], trained_on: Sequence[str]
 ) -> Generator[Record, None, None]:
-    """The names of the columns first, and then the records."""
+    """The names of all the columns, then those of the text, and then the records."""
     with open_table(source, text or trained_on, to_predict=True) as table:
         columns = choose(table, text or _as_trained(table, trained_on)).text
         if not columns:
             raise unclear(table, "it is not clear which column holds the text", "--text")
         read_text = text_reader(table, columns)
         yield table.columns, ""
+        yield [table.columns[column] for column in columns], ""
         for place, cells in table.rows:
             cells += [""] * (len(table.columns) - len(cells))
             yield [_encodable(cell) for cell in cells], read_text((place, cells))

@@ -8,7 +8,7 @@ from reuters_tui.study.files import builtin_studies, load_study
 from reuters_tui.study.queueing import find_stored
 from reuters_tui.study.table import Column, Table
 from storage import studies
-from storage.results import Results
+from storage.results import Results, holds_anything, user_path
 from storage.states import Status
 from storage.studies import StoredStudy
 
@@ -41,7 +41,7 @@ def stored_table(results: Results) -> Table:
 
 def study_named(db: Path, name: str) -> tuple[Study, StoredStudy | None]:
     """A stored study by its name, or else a built-in one or a file, with its results if any."""
-    if not db.exists():
+    if not holds_anything(db):
         return load_study(name), None
     with Results(db) as results:
         for stored in studies.all_studies(results):
@@ -49,3 +49,10 @@ def study_named(db: Path, name: str) -> tuple[Study, StoredStudy | None]:
                 return stored_definition(stored.definition), stored
         study = load_study(name)
         return study, find_stored(results, study)
+
+
+def study_to_run(db: Path, name: str) -> Study:
+    """As `study_named`, but a built-in study or a file comes before a stored one of its name."""
+    if name in builtin_studies() or user_path(name).is_file():
+        return load_study(name)
+    return study_named(db, name)[0]

@@ -56,6 +56,9 @@ def _conclude(results: Results, row: StoredPhase) -> None:
     finding = conclude[phase.kind](ended) if done else "No fit ended, so nothing was found."
     if missing := len(plans) - len(done):
         finding += f" The phase went on without {missing} of its {len(plans)} fits."
+    values = list(dict.fromkeys(plan.value for plan, _ in done))
+    if phase.winner and values and phase.winner not in values:
+        finding += f' The chosen winner "{phase.winner}" is not among: {"; ".join(values)}.'
     studies.change_phase(results, row.id, state=PhaseState.DONE, finding=finding)
 
 
@@ -114,6 +117,8 @@ def _vary(ended: Ended) -> str:
     value, best = _pick(ended, scores)
     plan, fit = next(pair for pair in ended.done if pair[0].value == value)
     _crown(ended, value, best, scores[value], json.loads(plan.settings or "{}"), [fit])
+    if len(scores) > 1 and all(other.id == fit.id for _, other in ended.done):
+        return findings.nothing_varied(ended.phase, fit.settings["model"])
     return findings.vary(ended.phase, ended.metric, scores, value, best, _compare(ended, fit))
 
 
@@ -174,7 +179,7 @@ def _repeat(ended: Ended) -> str:
                 | _difference_columns(difference)
             )
     studies.store_summaries(ended.results, "repeats", ended.row.id, records)
-    return findings.repeat(ended.metric, means, value, best, records)
+    return findings.repeat(ended.phase, ended.metric, means, value, best, records)
 
 
 def _diagnose(ended: Ended) -> str:

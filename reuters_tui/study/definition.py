@@ -67,6 +67,8 @@ class Phase(_Table):
             raise ValueError(
                 'factor is missing. Name the field to vary, or give each value as { name = "…", … }'
             )
+        if self.factor and any(map(_is_named, self.values)):
+            raise ValueError("named values set their own fields. Remove factor")
         variants = self.variants()
         if self.values and len(variants) < len(self.values):
             raise ValueError("values lists the same value twice. Remove one")

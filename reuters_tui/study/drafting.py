@@ -28,7 +28,7 @@ KINDS = {
 HINTS = {
     "name": "What the tables call this phase. Left empty, it is named after its factor or kind.",
     "kind": "What the phase does. Enter opens the list.",
-    "factor": "The config field to vary. Enter opens the list, and typing searches it.",
+    "factor": "The config field to vary. Type its name, or open the list with enter.",
     "values": 'Named tables, such as {name = "wide", hidden = [256]}; or else pick a factor.',
     "top": "How many of the best configs so far are repeated.",
     "seeds": "How many fresh seeds, on the main split.",

@@ -45,8 +45,14 @@ def candidates(phase: Phase, start: Start) -> list[Candidate]:
             for value, changes in ((FULL, {}), (HALF, {"training_share": share / 2}))
             for fold in range(phase.folds)
         ]
-    settings = frozen(start) if phase.kind == "test" else start.settings
-    return [Candidate(value, "", settings | changes) for value, changes in phase.variants().items()]
+    found = []
+    for value, changes in phase.variants().items():
+        settings = start.settings
+        if phase.kind == "test":
+            asked = [changes.get("epochs", epoch) for epoch in start.epochs]
+            settings = frozen(Start(settings, asked))
+        found.append(Candidate(value, "", settings | changes))
+    return found
 
 
 def repeats(phase: Phase, contenders: Mapping[str, Settings]) -> list[Candidate]:

@@ -2,17 +2,19 @@
 
 import os
 import tomllib
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from reuters_tui.config.values import map_file_fields, unknown
+from reuters_tui.config.values import make_config, map_file_fields, unknown
 from reuters_tui.corpus.builtin import CORPORA
 from reuters_tui.errors import InputError
 from reuters_tui.study.definition import Study, parse_study
 from reuters_tui.study.expansion import sample_configs
+from storage.results import user_path
 
 BUILTIN_FOLDER = Path(__file__).with_name("builtin")
 DEFAULT_STUDY = "reuters"
@@ -32,7 +34,7 @@ def load_study(name_or_file: PathLike) -> Study:
     """A built-in study or a study file, checked as far as it can be without its corpus."""
     source = os.fspath(name_or_file)
     is_builtin = source in builtin_studies()
-    path = BUILTIN_FOLDER / f"{source}.toml" if is_builtin else Path(source).expanduser()
+    path = BUILTIN_FOLDER / f"{source}.toml" if is_builtin else user_path(source)
     table = {"name": path.stem} | _read_toml(path, source)
     study = parse_study(table, source)
     study = _resolved(study, path.resolve().parent)
@@ -72,8 +74,13 @@ def adapt(
 ) -> Study:
     """The study on another corpus, or with other values in its [base]."""
     table = study.table()
-    if corpus is not None and os.fspath(corpus) != study.corpus:
-        table = for_any_corpus(study).table() | {"corpus": os.fspath(corpus)}
+    source = study.corpus if corpus is None else _corpus_source(os.fspath(corpus), Path.cwd())
+    if source != study.corpus:
+        table = for_any_corpus(study).table() | {"corpus": source}
+        if source not in CORPORA:
+            # The columns still hold. A test file does too, unless it went with another corpus.
+            kept = ("text", "label") if study.corpus else ("text", "label", "test")
+            table |= {key: getattr(study, key) for key in kept}
     given = {"test": os.fspath(test or ""), "text": list(text), "label": label}
     table |= {key: value for key, value in given.items() if value}
     if settings:
@@ -94,19 +101,26 @@ def for_any_corpus(study: Study) -> Study:
 def _resolved(study: Study, folder: Path) -> Study:
     """With every path absolute, since the worker may run from another folder."""
 
-    def located(name: str, *, may_be_a_name: bool) -> str:
-        # os.path, because pathlib raises for an unknown "~user" and for an overlong name.
-        path = os.path.normpath(folder / os.path.expanduser(name))  # noqa: PTH111
-        return name if not name or (may_be_a_name and not os.path.exists(path)) else path  # noqa: PTH110
+    def located(field: str, value: str) -> str:
+        path = _absolute(value, folder)
+        # os.path, because pathlib raises for an overlong name.
+        is_name = value in NAMED_VECTORS or (field == "encoder" and not os.path.exists(path))  # noqa: PTH110
+        return value if is_name else path
 
-    def located_value(field: str, value: str) -> str:
-        return value if value in NAMED_VECTORS else located(value, may_be_a_name=field == "encoder")
+    table = map_file_fields(study.table(), located)
+    paths = {"corpus": _corpus_source(study.corpus, folder), "test": _absolute(study.test, folder)}
+    return parse_study(table | paths, study.name)
 
-    table = map_file_fields(study.table(), located_value)
-    table["test"] = located(study.test, may_be_a_name=False)
-    if study.corpus not in CORPORA:
-        table["corpus"] = located(study.corpus, may_be_a_name=False)
-    return parse_study(table, study.name)
+
+def _corpus_source(name: str, folder: Path) -> str:
+    return name if name in CORPORA else _absolute(name, folder)
+
+
+def _absolute(name: str, folder: Path) -> str:
+    path = os.path.normpath(folder / user_path(name)) if name else ""
+    if any(unicodedata.category(letter) in ("Cs", "Cc") for letter in path):
+        raise InputError(f"{path!a}: the path is not plain Unicode text. Rename it.")
+    return path
 
 
 def study_toml(study: Study) -> str:
@@ -121,7 +135,7 @@ def study_toml(study: Study) -> str:
 
 
 def save_study(study: Study, path: PathLike) -> Path:
-    target = Path(path).expanduser()
+    target = user_path(path)
     write_text(target, study_toml(study))
     return target
 
@@ -133,3 +147,17 @@ def write_text(path: Path, text: str) -> None:
         raise InputError(
             f"{path} cannot be written: {error.strerror}. Name another file."
         ) from None
+
+
+def unused_settings(study: Study, names: Iterable[str]) -> list[str]:
+    """Those of the [base]'s fields that no fit will have as they are given there."""
+    configs = [config for found in sample_configs(study, study.name).values() for config in found]
+    leaves = [leaf for config in configs for leaf in (config, *config.leaves())]
+    base = make_config(study.base)
+    return [
+        name
+        for name in names
+        if not any(
+            leaf.uses(name) and getattr(leaf, name) == getattr(base, name) for leaf in leaves
+        )
+    ]

@@ -28,22 +28,36 @@ def vary(
     if len(scores) == 1:
         return f"{_named(phase, winner)} scores {METRIC_NAMES[metric]} {scores[winner]:.3f}."
     lead = _lead(_named(phase, winner), METRIC_NAMES[metric], scores, winner, best, phase.decides)
-    others = len(scores) - 1
+    unpaired = len(scores) - 1 - len(differences)
+    apart = f" {counted(unpaired, 'fit')} had other rows, and cannot be paired with it." * bool(
+        unpaired
+    )
+    return f"{lead}{_trend(phase, scores)}.{_noise(phase, differences)}{apart}"
+
+
+def _noise(phase: Phase, differences: Mapping[str, "Difference"]) -> str:
+    others = len(differences)
     beaten = sum(difference.high < 0 for difference in differences.values())
-    if not differences:
-        noise = "The fits were scored on different rows, so they cannot be paired"
-    elif others == 1:
+    better = sum(difference.low > 0 for difference in differences.values())
+    if others == 1:
         ((value, found),) = differences.items()
         span = interval_text(found.low, found.high, found.method, signed=True)
-        judged = "beyond" if found.real else "within"
-        noise = f"With {_named(phase, value)} it moves by {found.difference:+z.3f} ({span}), "
-        noise += f"{judged} {ROW_NOISE}"
-    elif beaten:
+        return (
+            f" With {_named(phase, value)} it moves by {found.difference:+z.3f} ({span}), "
+            f"{'beyond' if found.real else 'within'} {ROW_NOISE}."
+        )
+    if better:
+        return f" It loses to {better} of the {others} others by more than {ROW_NOISE}."
+    if beaten:
         which = "all" if beaten == others else f"{beaten} of the"
-        noise = f"It beats {which} {others} others by more than {ROW_NOISE}"
-    else:
-        noise = f"Its lead over each of the {others} others is within {ROW_NOISE}"
-    return f"{lead}{_trend(phase, scores)}. {noise}."
+        return f" It beats {which} {others} others by more than {ROW_NOISE}."
+    return f" Its gap to each of the {others} others is within {ROW_NOISE}." if others else ""
+
+
+def nothing_varied(phase: Phase, model: str) -> str:
+    return (
+        f"The {model} model does not use {phase.factor or 'these fields'}, so nothing was varied."
+    )
 
 
 def _named(phase: Phase, value: str) -> str:
@@ -78,7 +92,8 @@ def _trend(phase: Phase, scores: Mapping[str, float]) -> str:
             return f"; the score {'rises' if steps[0] > 0 else 'falls'} at every step, from {ends}"
         peak = curve.index(max(curve))
         if 0 < peak < len(curve) - 1:
-            return f"; the score peaks at {order[peak]}, and runs from {ends}"
+            shape = "levels off" if curve[-1] == curve[peak] else "peaks"
+            return f"; the score {shape} at {order[peak]}, and runs from {ends}"
         return f"; the score moves unevenly from {ends}"
     if len(scores) > 2:
         worst = min(scores, key=scores.__getitem__)
@@ -87,13 +102,14 @@ def _trend(phase: Phase, scores: Mapping[str, float]) -> str:
 
 
 def repeat(
+    phase: Phase,
     metric: str,
     means: Mapping[str, float],
     winner: str,
     best: str,
     records: Sequence[Mapping[str, Any]],
 ) -> str:
-    finding = _lead(winner, f"mean {METRIC_NAMES[metric]}", means, winner, best, True)
+    finding = _lead(winner, f"mean {METRIC_NAMES[metric]}", means, winner, best, phase.decides)
     spreads = [
         f"{record['deviation']:.3f} over {record['noise']}"
         for record in records
@@ -111,7 +127,7 @@ def repeat(
         if record["value"] == second and "verdict" in record
     ]
     gap = f"The gap of {abs(means[winner] - means[second]):.3f} to {second}"
-    judged = f"is {' and '.join(verdicts)}" if verdicts else "needs more repeats to be judged"
+    judged = f"is {' and '.join(verdicts)}" if verdicts else "needs two or more splits to be judged"
     return f"{finding} {gap} {judged}."
 
 

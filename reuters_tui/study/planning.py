@@ -66,7 +66,7 @@ def _plan(results: Results, stored: StoredStudy, row: StoredPhase) -> None:
             results,
             identity,
             stored.corpus_id,
-            json.dumps(table, ensure_ascii=False),
+            json.dumps(table),
             scope,
             work=work,
             priority=row.priority,

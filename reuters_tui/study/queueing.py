@@ -1,8 +1,10 @@
 """Putting a study into a results file: as new, carried on, or revised."""
 
+import json
 from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from reuters_tui.config.values import map_file_fields
 from reuters_tui.study.definition import Phase, Study, stored_definition
 from reuters_tui.study.expansion import placeholders
 from reuters_tui.study.identity import digest, study_identity
@@ -67,6 +69,7 @@ def queue(results: Results, prepared: Prepared, *, revising: int | None = None) 
             stored = studies.add_study(
                 results, study.name, identity, corpus_id, corpus.name, study.metric, definition
             )
+        _follow_moved_files(results, stored, study, identity)
         studies.change_study(
             results, stored.id, identity=identity, metric=study.metric, definition=definition
         )
@@ -77,7 +80,7 @@ def queue(results: Results, prepared: Prepared, *, revising: int | None = None) 
                     results, row.id, state=PhaseState.LEFT_OUT, finding=left_out[name]
                 )
             elif row.state == PhaseState.IDLE and name in wanted:
-                _await_winner(results, row.id, study.phase(name))
+                await_winner(results, row.id, study.phase(name))
         control.change(results, stopped=False)
         plan_ready_phases(results)
         return studies.study(results, stored.id)
@@ -89,11 +92,26 @@ def find_stored(results: Results, study: Study) -> StoredStudy | None:
     return next((known for known in stored if stored_definition(known.definition) == study), None)
 
 
-def _await_winner(results: Results, phase_id: int, phase: Phase) -> None:
+def await_winner(results: Results, phase_id: int, phase: Phase) -> None:
     evaluated_on = "test" if phase.kind == "test" else "validation"
     rows = [(fit.value, fit.variation, evaluated_on, None, None) for fit in placeholders(phase)]
     studies.set_plans(results, phase_id, rows)
     studies.change_phase(results, phase_id, state=PhaseState.WAITING)
+
+
+def _follow_moved_files(results: Results, stored: StoredStudy, study: Study, identity: str) -> None:
+    """Files count by their content, so the same study may now name them by other paths."""
+
+    def paths(definition: Study) -> list[str]:
+        found: list[str] = []
+        table = json.loads(json.dumps(definition.table(), sort_keys=True))
+        map_file_fields(table, lambda _, value: found.append(value))
+        return found
+
+    if stored.identity == identity:
+        for old, new in zip(paths(stored_definition(stored.definition)), paths(study), strict=True):
+            if old != new:
+                studies.rename_value(results, old, new)
 
 
 def _with_queued(

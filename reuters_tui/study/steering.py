@@ -6,11 +6,14 @@ from typing import NamedTuple
 from reuters_tui.config.values import unknown
 from reuters_tui.errors import InputError
 from reuters_tui.study.definition import stored_definition
+from reuters_tui.study.queueing import await_winner
 from storage import control, fits, queue, studies
 from storage.fits import Fit
 from storage.results import Results
 from storage.states import PhaseState, Status
 from storage.studies import StoredPhase, StoredStudy
+
+RETRIED_LATE = "Fits that were retried after that have no part in this finding."
 
 
 class Selection(NamedTuple):
@@ -53,7 +56,9 @@ def select(
 ) -> Selection:
     """Some fits, a phase or everything; in one study, or else in all of them."""
     if bool(fit_ids) + (phase is not None) + everything != 1:
-        raise InputError("Give one of: the ids of some fits, --phase NAME, or --all.")
+        raise InputError(
+            "Say which fits, in exactly one of the ways that --help lists, such as --phase NAME."
+        )
     if fit_ids:
         return Selection([find_fit(results, fit_id).id for fit_id in fit_ids])
     chosen = [find_study(results, study)] if study else studies.all_studies(results)
@@ -87,7 +92,13 @@ def cancel(results: Results, selection: Selection) -> int:
     with results.transaction():
         selection = _fresh(results, selection)
         waiting = _move_phases(results, selection, PhaseState.WAITING, PhaseState.CANCELLED)
-        return waiting + len(queue.cancel(results, selection.fit_ids))
+        fit_ids = set(selection.fit_ids)
+        if selection.phases:  # a fit that another phase waits for as well carries on
+            chosen = {row.id for row in selection.phases}
+            sharing = studies.phases_of_fits(results, fit_ids)
+            others = [r for r in sharing if r.id not in chosen and r.state == PhaseState.PLANNED]
+            fit_ids -= set(of_phases(results, others).fit_ids)
+        return waiting + len(queue.cancel(results, fit_ids))
 
 
 def retry(results: Results, selection: Selection) -> int:
@@ -95,11 +106,23 @@ def retry(results: Results, selection: Selection) -> int:
     with results.transaction():
         selection = _fresh(results, selection)
         waiting = _move_phases(results, selection, PhaseState.CANCELLED, PhaseState.WAITING)
+        for row in selection.phases:
+            if (
+                row.state == PhaseState.LEFT_OUT
+                and row.skip_failed
+                and not _is_built_on(results, row)
+            ):
+                study = stored_definition(studies.study(results, row.study_id).definition)
+                await_winner(results, row.id, study.phase(row.name))
+                studies.change_phase(results, row.id, skip_failed=False, finding=None)
+                waiting += len(studies.plans(results, row.id))
         retried = queue.retry(results, selection.fit_ids)
         for row in studies.phases_of_fits(results, retried):
             # A winner that later fits have started from stays the winner.
             if not _is_built_on(results, row):
                 studies.reopen_phase(results, row.id, skip_failed=row.skip_failed)
+            elif row.finding and RETRIED_LATE not in row.finding:
+                studies.change_phase(results, row.id, finding=f"{row.finding} {RETRIED_LATE}")
         if waiting or retried:
             control.change(results, stopped=False)
         return waiting + len(retried)
@@ -133,7 +156,9 @@ def skip_failed(results: Results, selection: Selection) -> int:
         for row in cancelled:
             studies.set_plans(results, row.id, [])
             finding = "Left out: it was cancelled, and the study went on without it."
-            studies.change_phase(results, row.id, state=PhaseState.LEFT_OUT, finding=finding)
+            studies.change_phase(
+                results, row.id, state=PhaseState.LEFT_OUT, skip_failed=True, finding=finding
+            )
         if held or cancelled:
             control.change(results, stopped=False)
         return len(held) + len(cancelled)

@@ -62,6 +62,8 @@ class Tagger:
 
     def top(self, texts: Iterable[str], count: int) -> list[list[tuple[str, float]]]:
         """The likeliest labels of each text, with their probabilities."""
+        if count < 1:
+            raise InputError(f"{count} is not a number of labels. Use 1 or more.")
         found = []
         for batch in self._batches(texts):
             best = np.argsort(-batch, axis=1, kind="stable")[:, :count]
@@ -80,10 +82,10 @@ class Tagger:
                     raise InputError(f'{text!r} is not a text. Give strings, and "" for no text.')
             yield self.classifier.probabilities(Rows.of_texts(batch))
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the folder whole or not at all."""
+        folder = Path(folder).resolve()
         check_export_folder(folder)
-        folder = folder.resolve()
         files = {**self._files, MANIFEST: self.manifest.model_dump_json(indent=2).encode()}
         try:
             folder.parent.mkdir(parents=True, exist_ok=True)
@@ -108,7 +110,7 @@ def check_export_folder(folder: Path) -> None:
 
 def load_model(folder: str | os.PathLike[str]) -> Tagger:
     """Reads the folder as data: nothing in it is run."""
-    path = Path(folder).expanduser()
+    path = Path(os.path.expanduser(folder))  # noqa: PTH111 - pathlib raises for "~draft"
     try:
         content = (path / MANIFEST).read_bytes()
         if _Format.model_validate_json(content).format > FORMAT:

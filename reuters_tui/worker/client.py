@@ -20,9 +20,9 @@ PATIENCE_SECONDS = 15  # for a worker to leave, before it is killed
 
 
 def check_workers(count: int | None) -> None:
-    if not 0 <= (count or 0) <= MAX_WORKERS:
+    if (count or 0) not in range(MAX_WORKERS + 1):
         raise InputError(
-            f"{count} is not a number of workers. Use 1 to {MAX_WORKERS}, or 0 for all."
+            f"{count!r} is not a number of workers. Use 1 to {MAX_WORKERS}, or 0 for all."
         )
 
 

@@ -9,21 +9,22 @@ from reuters_tui.corpus.corpus import Corpus
 from reuters_tui.corpus.downloads import Progress
 from reuters_tui.errors import WorkFailed
 from reuters_tui.study import steering
-from reuters_tui.study.corpora import kept_corpus
 from reuters_tui.study.definition import Study
 from reuters_tui.study.progress import PhaseProgress, has_work, study_progress
 from reuters_tui.study.queueing import Prepared, find_stored, prepare, queue
+from reuters_tui.study.revising import prepare_stored
 from reuters_tui.study.wording import counted
 from reuters_tui.worker.client import Keeper, check_workers, set_workers
 from reuters_tui.worker.status import worker_pid
 from storage import control, fits, studies
-from storage.results import Results
+from storage.results import Results, holds_anything
 from storage.states import Status
 from storage.studies import StoredStudy
 
 POLL_SECONDS = 0.05
 # Each look reads the study's progress, on a core that a fit could use.
 LOOK_SECONDS = 0.1
+PAUSED = "The queue is paused. `reuters-tui resume` carries on."
 FITS_NAMED = 5
 SLOW_SECONDS = 5
 
@@ -40,7 +41,7 @@ def launch(
 ) -> StoredStudy:
     with results.transaction():
         # A number from an earlier run must not slow this one, unless it is still at work.
-        if workers is not None or not worker_pid(results):
+        if workers is not None or not (worker_pid(results) and has_work(results)):
             set_workers(results, workers)
         stored = queue(results, prepared)
     if has_work(results):
@@ -59,12 +60,13 @@ def prepare_run(
     """Check all that a run is given. A corpus whose file has moved is the one that was kept."""
     check_workers(workers)
     keeper.check()
-    if db.exists() and db.stat().st_size:
+    if holds_anything(db):
         with Results(db, create=True, check_pages=True) as results:
             sources = [Path(name) for name in (study.corpus, study.test) if name]
             is_gone = any(path.is_absolute() and not path.exists() for path in sources)
-            if corpus is None and is_gone and (stored := find_stored(results, study)):
-                corpus = kept_corpus(results, stored.corpus_id)
+            stored = find_stored(results, study) if is_gone or not study.corpus else None
+            if corpus is None and stored:
+                return prepare_stored(results, stored, study, None, progress)
     return prepare(study, corpus, progress=progress)
 
 

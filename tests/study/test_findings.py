@@ -39,3 +39,13 @@ def test_users_text_stays_text_in_every_form_of_a_table():
     assert table.cells() == [["=1+1", "-0.500"], ["a|<b>\\x1b[2J", ""]]
     assert list(csv.reader(io.StringIO(table.csv())))[1] == ["'=1+1", "-0.5"]
     assert r"| a\|\<b\>" in table.markdown()
+
+
+def test_a_finding_owns_up_to_a_worse_choice_and_to_fits_that_cannot_be_paired():
+    scores = {"0": 0.3, "0.2": 0.6, "0.4": 0.7}
+    chosen = findings.vary(DROPOUT, "macro_f1", scores, "0", "0.4", differences(scores, "0", 0.1))
+    assert "chosen by the user" in chosen
+    assert "loses to 2 of the 2 others" in chosen
+    unpaired = findings.vary(DROPOUT, "macro_f1", scores, "0.4", "0.4", {})
+    assert "2 fits had other rows" in unpaired
+    assert "noise" not in unpaired

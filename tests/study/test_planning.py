@@ -277,3 +277,46 @@ def test_a_phase_that_needs_a_missing_extra_is_left_out_with_the_remedy(results,
     assert (left_out.state, final.state) == ("left out", "done")
     assert ".[encoder]" in left_out.detail
     assert configs(results, "final")[0]["cost"] == best_cost(results)
+
+
+def finding(results, phase):
+    return rows(results, "SELECT finding FROM phase_results WHERE phase = ?", phase)[0][0]
+
+
+def test_a_study_that_was_cancelled_and_skipped_can_be_retried_whole(results):
+    stored = enqueue(results, STUDY)
+    for action in (steering.cancel, steering.skip_failed, steering.retry):
+        action(results, steering.select(results, everything=True))
+        drain(results)
+    assert set(states(results, stored).values()) == {"done"}
+    assert queue.counts(results)["done"] == 16
+
+
+def test_cancelling_one_study_spares_the_fits_that_another_waits_for(results):
+    enqueue(results, study_of(BASE + COST))
+    enqueue(results, study_of('name = "b"\n' + BASE + COST.replace("10.0", "5.0")))
+    assert steering.cancel(results, steering.select(results, study="b", everything=True)) == 1
+    assert sorted(drain(results)) == [1, 2, 3]
+
+
+def test_a_finding_says_when_the_winner_does_not_use_the_factor(results):
+    models = (
+        '[[phase]]\nname = "m"\nkind = "vary"\nfactor = "model"\nvalues = ["linear", "dense"]\n'
+    )
+    dropout = '[[phase]]\nname = "d"\nkind = "vary"\nfactor = "dropout"\nvalues = [0.0, 0.5]\n'
+    enqueue(results, study_of(BASE + models + dropout))
+    drain(results, fails=lambda taken: "dense" in taken.config)
+    steering.skip_failed(results, steering.select(results, phase="m"))
+    drain(results)
+    assert "does not use dropout" in finding(results, "d")
+
+
+def test_a_study_follows_a_vectors_file_that_has_moved(results, tmp_path):
+    def study(name):
+        return study_of(f'[base]\nmodel = "mvn"\nvectors = "{tmp_path / name}"\n' + TEST)
+
+    (tmp_path / "old.txt").write_text("grain1 0.1 0.2\noil1 0.3 0.4\n")
+    stored = enqueue(results, study("old.txt"))
+    (tmp_path / "old.txt").rename(tmp_path / "new.txt")
+    assert enqueue(results, study("new.txt")).id == stored.id
+    assert configs(results, "final")[0]["vectors"] == str(tmp_path / "new.txt")

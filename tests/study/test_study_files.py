@@ -163,3 +163,12 @@ def test_a_mangled_study_file_is_read_or_refused_clearly(tmp_path_factory, data)
         assert load_study(path).phases
     except InputError as error:
         assert "mangled.toml" in str(error)
+
+
+def test_another_file_keeps_the_studys_columns_and_its_own_file_keeps_all(write_study, monkeypatch):
+    path = write_study('corpus = "a.csv"\ntest = "held.csv"\nlabel = "team"\n' + DROPOUT)
+    monkeypatch.chdir(path.parent)
+    study = load_study(path)
+    assert adapt(study, corpus="a.csv") == study
+    other = adapt(study, corpus="b.csv")
+    assert (other.label, other.test) == ("team", "")
