@@ -15,14 +15,13 @@ from benchmarks.ratios import print_machine, print_table
 from benchmarks.soak import COMMAND, query, workers_of
 
 WINDOW = 100
+SEEDS = 8  # for each shape, since compiling a new one takes far longer than these fits
 
 
 def mixed_study(fits):
     draw = random.Random(0)
-    values = [
+    shapes = [
         {
-            "name": str(seed),
-            "seed": seed,
             "split_seed": draw.randrange(20),
             "model": draw.choices(["dense", "linear"], [4, 1])[0],
             "hidden": [draw.randrange(8, 129) for _ in range(draw.randint(1, 3))],
@@ -32,8 +31,9 @@ def mixed_study(fits):
             "optimizer": draw.choice(["rmsprop", "adam"]),
             "batch_size": draw.choice([64, 128, 512]),
         }
-        for seed in range(fits)
+        for _ in range(0, fits, SEEDS)
     ]
+    values = [shapes[seed // SEEDS] | {"name": str(seed), "seed": seed} for seed in range(fits)]
     phases = [
         {"name": str(start), "kind": "vary", "from": "base", "values": values[start:][:WINDOW]}
         for start in range(0, fits, WINDOW)
