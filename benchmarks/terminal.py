@@ -4,6 +4,7 @@ import os
 import select
 import sys
 import time
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
@@ -19,6 +20,7 @@ class Terminal:
     ) -> None:
         self.screen = pyte.Screen(*size)
         self._stream = pyte.ByteStream(self.screen)
+        self._unread: deque[tuple[float, bytes]] = deque()
         self.written = bytearray()
         self.on_frame: Callable[[], object] = lambda: None
         self.started = self.shown_at = time.time()
@@ -32,10 +34,21 @@ class Terminal:
         self.child.delaybeforesend = None
         self.lines = [""] * size[1]
 
-    def _read(self, seconds: float) -> None:
+    def _receive(self, seconds: float) -> None:
         if select.select([self.child], [], [], seconds)[0]:
             data = os.read(self.child.fileno(), 2**20)
-            self.shown_at = time.time()
+            self._unread.append((time.time(), data))
+
+    def listen(self, seconds: float) -> None:
+        """Note when output arrives but do not yet emulate it, which is slower than the app."""
+        end = time.monotonic() + seconds
+        while (left := end - time.monotonic()) > 0:
+            self._receive(left)
+
+    def _read(self, seconds: float) -> None:
+        self._receive(0 if self._unread else seconds)
+        if self._unread:
+            self.shown_at, data = self._unread.popleft()
             self.written += data
             self._stream.feed(data)
             for y in self.screen.dirty:
@@ -62,7 +75,7 @@ class Terminal:
 
     def wait(self, seconds: float) -> None:
         end = time.monotonic() + seconds
-        self.until(lambda: time.monotonic() > end, seconds + 1)
+        self.until(lambda: time.monotonic() > end and not self._unread, seconds + 60)
 
     def press(self, keys: str) -> float:
         now = time.time()

@@ -1,6 +1,7 @@
 """The app: it keeps the screens up with the results file, and runs the commands that they post."""
 
 import asyncio
+import gc
 import sys
 import time
 from collections.abc import Awaitable, Iterable, Iterator
@@ -32,7 +33,7 @@ from storage.studies import StoredStudy
 POLL_SECONDS = 0.15
 TEND_SECONDS = 1
 FAULT_SECONDS = 10  # before trying again for a worker that could not run
-EXPECTED = (InputError, StorageError, WorkFailed)
+EXPECTED = (InputError, StorageError, WorkFailed, OSError)
 
 
 class Workbench(App[None]):
@@ -43,15 +44,17 @@ class Workbench(App[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("question_mark", "help", "help", tooltip="Help: the keys, metrics and intervals"),
         Binding("q", "quit", "quit", tooltip="Quit; the work goes on"),
+        Binding("ctrl+c", "quit", show=False),
         Binding("T", "toggle_dark", "theme", show=False, tooltip="Switch between dark and light"),
     ]
 
-    def __init__(self, desk: Desk, *, warms_up: bool = True) -> None:
+    def __init__(self, desk: Desk) -> None:
         super().__init__()
-        self.desk, self.warms_up = desk, warms_up
+        self.desk = desk
         self.main = MainScreen(desk.first, desk.db)
         self.plotter = Lane()
         self.activity = self.fault = ""  # either takes the place of the worker's line
+        self._told_fault = ""
         self._wake = asyncio.Event()
         self._busy, self._is_leaving = 0, False
         desk.on_wait = partial(self.tell, severity="warning")
@@ -87,21 +90,20 @@ class Workbench(App[None]):
                 await asyncio.wait_for(self._wake.wait(), pause)
 
     async def _tend_worker(self) -> None:
-        step = self.desk.start_worker if self.warms_up else self.desk.tend_worker
+        await self.desk.warm_up()
         while True:
             try:
-                await step()
+                await self.desk.tend_worker()
             except EXPECTED as error:
                 self._report_fault(error)
                 await asyncio.sleep(FAULT_SECONDS)
                 self.fault = ""
-            step = self.desk.tend_worker
             await asyncio.sleep(TEND_SECONDS)
 
     def _report_fault(self, error: Exception) -> None:
-        if str(error) != self.fault:
+        if str(error) != self._told_fault:
             self.tell(str(error), severity="error")
-        self.fault = str(error)
+        self.fault = self._told_fault = str(error)
         self._show_status()
 
     async def catch_up(self, move_to: str | None = None) -> None:
@@ -166,7 +168,8 @@ class Workbench(App[None]):
         async def flow(phase: str | None, row: int | None, table: str) -> None:
             with self.busy(self.activity):
                 picture = await self.desk.look(phase, row)
-            await _flow(message.flow)(self, Now(picture, table, self.main.marked))
+            if self.screen is self.main:  # or else a second press came before the first's page
+                await _flow(message.flow)(self, Now(picture, table, self.main.marked))
 
         self.attempt(flow(*message.cursors, message.table))
 
@@ -186,6 +189,11 @@ class Workbench(App[None]):
         self.theme = (themes.LIGHT if self.current_theme.dark else themes.DARK).name
 
     async def action_quit(self) -> None:
+        # By way of the screen's messages, among which may be a command pressed just before.
+        self.main.call_later(self.call_later, self._leave)
+
+    async def _leave(self) -> None:
+        await asyncio.sleep(0)
         if self._busy and not self._is_leaving:
             self._is_leaving = True
             self.tell("Leaving once this is done. Press q again to leave now.")
@@ -214,6 +222,7 @@ def open_app(db: Path, study: str | None, scheduler: str | None) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError("The app needs a terminal. In a script, use `reuters-tui run STUDY`.")
     app = Workbench(desk)
+    gc.freeze()  # a full collection would otherwise walk every module, and hold up a key
     app.run()
     if app.return_code:
         sys.exit(app.return_code)

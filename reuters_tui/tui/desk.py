@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from reuters_tui.errors import WorkFailed
@@ -13,14 +15,17 @@ from reuters_tui.tui.notices import Notice, Seen, notices_since
 from reuters_tui.tui.picture import Picture, Place, look, unqueued
 from reuters_tui.worker.client import Keeper
 from storage import studies
+from storage.errors import StorageError
 from storage.results import Results
 from storage.studies import StoredStudy
 
 
 class Desk:
-    def __init__(self, db: Path, study: str | None, scheduler: str | None) -> None:
+    def __init__(
+        self, db: Path, study: str | None, scheduler: str | None, *, warms_up: bool = True
+    ) -> None:
         """Refuses a bad file, study or cluster before there is a screen."""
-        self.db = db.expanduser()
+        self.db, self.warms_up = Path(os.path.expanduser(db)), warms_up  # noqa: PTH111
         self.keeper = Keeper(scheduler)
         self.on_wait: Callable[[str], None] = lambda _: None
         self._seen = Seen()
@@ -62,9 +67,12 @@ class Desk:
         notices, self._seen = await self.reader.call(notices_since, self._seen)
         return notices
 
-    async def start_worker(self) -> None:
-        any_pool = self.keeper.scheduler is None
-        await self.writer.call(lambda results: self.keeper.start(results, any_pool=any_pool))
+    async def warm_up(self) -> None:
+        """Have a worker ready. A file that can have none may still be read, so it is no fault."""
+        if self.warms_up:
+            with suppress(StorageError, OSError):
+                any_pool = self.keeper.scheduler is None
+                await self.writer.call(partial(self.keeper.start, any_pool=any_pool))
 
     async def tend_worker(self) -> None:
         def tend(results: Results) -> None:

@@ -1,5 +1,6 @@
 """What the charts show, taken from the tables that the commands print."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -28,18 +29,20 @@ class Drawing(NamedTuple):
     ticks: Sequence[str] = ()  # the names of x = 1, 2, …
 
 
+def _points(epochs: Table, column: str) -> list[tuple[float, float]]:
+    pairs = (row for row in epochs.only("epoch", column).rows if len(row) == 2)
+    return [(x, y) for x, y in pairs if y is not None and math.isfinite(y)]
+
+
 def learning_curves(fits: Sequence[tuple[Fit, Table]], figure: str) -> Drawing:
     """One fit's training and validation curves, or the validation curves of several."""
-    series: list[Series] = []
+    series = []
     for fit, epochs in fits:
-        for part in ("validation", "training") if len(fits) == 1 else ("validation",):
-            rows = epochs.only("epoch", f"{part} {figure}").rows
-            points = [(row[0], row[1]) for row in rows if len(row) == 2 and row[1] is not None]
-            name = f"fit {fit.id}" if len(fits) > 1 else part
-            if points:
-                series.append(
-                    Series(name, points, None if series[:1] and len(fits) == 1 else fit.epoch)
-                )
+        name = f"fit {fit.id}" if len(fits) > 1 else "validation"
+        validation = Series(name, _points(epochs, f"validation {figure}"), fit.epoch)
+        training = Series("training", _points(epochs, f"training {figure}"))
+        series += [validation, training] if len(fits) == 1 else [validation]
+    series = [one for one in series if one.points]
     title = f"Fit {fits[0][0].id}: {figure}" if len(fits) == 1 else f"Validation {figure}"
     if series:
         return Drawing(f"{title} by epoch", series, "◆ selected epoch")

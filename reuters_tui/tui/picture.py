@@ -77,7 +77,10 @@ def look(results: Results, place: Place, last: Picture | None = None) -> Picture
         row = _winner_row(picture) if place.row is None else place.row
         if picture is not last or row != last.row:
             picture = _with_fit(results, picture._replace(row=row))
-        return picture._replace(worker=worker_status(results), changes=changes)
+        # A worker writes as it starts, but one that is killed writes nothing.
+        is_known = last and last.worker and not last.worker.pid
+        worker = last.worker if last and is_known else worker_status(results)
+        return picture._replace(worker=worker, changes=changes)
 
 
 def _entry(progress: list[PhaseProgress], place: Place) -> PhaseProgress:

@@ -63,7 +63,7 @@ def open_app(db, monkeypatch):
 
     @asynccontextmanager
     async def opened(study=None, size=(80, 24), notifications=False):
-        app = Workbench(Desk(db, study and str(study), None), warms_up=False)
+        app = Workbench(Desk(db, study and str(study), None, warms_up=False))
         app.told, notify = [], app.notify
 
         def record(message, *, title="", **options):

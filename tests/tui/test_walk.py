@@ -98,7 +98,7 @@ async def test_a_new_study_is_designed_in_forms_and_saved_for_run(open_app, db, 
         assert "hidden" not in user.screen
         await user.opens("ctrl+r", "A new phase of my-study")
         await user.press("down", "down")
-        await user.picks("cost")
+        await user.press(*"cost")
         await user.press("down", *"1,2", "ctrl+s")
         await user.sees("my-study on demo (generated)", "cost not queued 0 2")
         await user.opens("S", "Save the study")

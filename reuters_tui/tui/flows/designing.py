@@ -1,6 +1,5 @@
 """Designing a study in forms: its base, its phases, copies of fits and chosen winners."""
 
-import json
 from collections.abc import Callable
 from functools import partial
 
@@ -40,7 +39,9 @@ async def _design(
         return f"{counted(count, 'fit')}; {time}. Phases: {' → '.join(names)}"
 
     blank = Blank(title, fields, partial(app.desk.reader.call, describe), "queue", can_keep=True)
-    fault = ""
+    fault, worker = "", app.main.picture.worker
+    if worker and not worker.control.stopped:
+        app.attempt(app.desk.warm_up())  # so that the first fit starts at once
     while filled := await app.push_screen_wait(Form(blank, texts, fault)):
         texts = filled.texts
         study, name = draft(texts)
@@ -76,10 +77,10 @@ async def edit_phase(app: Workbench, now: Now) -> None:
 
 
 async def copy_fit(app: Workbench, now: Now) -> None:
-    study, plan, fit = now.picture.study, now.picture.plan, now.picture.fit
-    if not (plan and fit):
+    study, fit = now.picture.study, now.picture.fit
+    if not fit:
         raise InputError("This fit has no config yet. Highlight one that has a number.")
-    settings = json.loads(plan.settings or fit.config)
+    settings = study.base | fit.settings
 
     def draft(texts: Texts) -> tuple[Study, str]:
         changes = drafting.config_changes(texts, settings)
@@ -108,6 +109,7 @@ async def _keep(app: Workbench, study: Study, now: Now) -> None:
         await submit(app, study, now.picture.stored, [])
     else:
         await app.open_study(study, None)
+        app.tell("The change is stored when you queue a phase. S saves it as a study file.")
 
 
 async def edit_base(app: Workbench, now: Now) -> None:

@@ -39,10 +39,8 @@ def _is_roomy(app: Workbench) -> bool:
 
 
 def show_help(app: Workbench) -> None:
-    if app.screen.id != "help":
-        page = SheetsPage("Help", lambda *_: help_sheets())
-        page.id = "help"
-        app.push_screen(page)
+    if not app.screen.has_class("help"):
+        app.push_screen(SheetsPage("Help", lambda *_: help_sheets()).add_class("help"))
 
 
 async def fit_details(app: Workbench, now: Now) -> None:

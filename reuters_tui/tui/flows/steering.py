@@ -81,7 +81,10 @@ async def workers(app: Workbench, now: Now) -> None:
     current = str((now.picture.worker and now.picture.worker.control.workers) or 0)
     hint = "How many fits are trained at once; 0 is one for each core."
     if answer := await app.push_screen_wait(Prompt("Workers", hint, current, _count)):
-        await app.desk.writer.call(client.set_workers, _count(answer))
+        await app.desk.writer.call(client.set_workers, count := _count(answer))
+        app.tell(
+            f"Training up to {counted(count, 'fit')} at once." if count else "Using every core."
+        )
 
 
 async def cluster(app: Workbench, now: Now) -> None:

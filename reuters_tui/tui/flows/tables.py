@@ -41,9 +41,8 @@ async def export(app: Workbench, grid: Grid) -> None:
 
 
 async def zoom(app: Workbench, grid: Grid) -> None:
-    if app.screen.id == "zoom":
-        app.pop_screen()
-        return
-    page = SheetsPage("Every column; ← and → scroll", lambda *_: {"Table": [grid.shown]})
-    page.id = "zoom"
-    app.push_screen(page)
+    if app.screen.has_class("zoom"):
+        app.screen.dismiss()
+    else:
+        page = SheetsPage("Every column; ← and → scroll", lambda *_: {"Table": [grid.shown]})
+        app.push_screen(page.add_class("zoom"))

@@ -1,25 +1,21 @@
 """Small questions: pick one of a few answers, or type a line."""
 
 from collections.abc import Callable, Mapping
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 
 from reuters_tui.errors import InputError
+from reuters_tui.tui.screens.page import Overlay
 from reuters_tui.tui.widgets.lines import BAD, MUTED, Line, plain
 
 Answer = TypeVar("Answer")
 
 
-class Dialog(ModalScreen[Answer | None]):
-    """Gives None if the user backs out."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "back")]
-
+class Dialog(Overlay[Answer], ModalScreen[Answer | None]):
     def __init__(self, title: str, keys: str) -> None:
         super().__init__()
         self.frame = Vertical(classes="frame")

@@ -74,7 +74,7 @@ class Form(Page[Filled]):
     def on_field_row_edited(self) -> None:
         for row, field in zip(self.rows, self.blank.fields(self.texts), strict=True):
             row.field, row.display = field, field.is_used
-        self.run_worker(self._check(), exclusive=True)
+        self.run_worker(self._check, exclusive=True)
 
     async def _check(self, fault_style: str = BAD) -> bool:
         try:

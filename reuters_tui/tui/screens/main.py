@@ -8,7 +8,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
+from textual.reactive import Reactive
 from textual.screen import Screen
+from textual.widget import Widget
 
 from reuters_tui.study.table import Table
 from reuters_tui.tui import captions, drawings
@@ -29,6 +31,9 @@ class MainScreen(Screen[None]):
         Binding("enter", "enter", show=False),
         *(command.binding() for command in COMMANDS),
     ]
+
+    # The two tables redraw themselves, so a change of focus need not repaint the whole screen.
+    focused: Reactive[Widget | None] = Reactive(None, repaint=False)
 
     @dataclass
     class Commanded(Message):
@@ -137,6 +142,8 @@ class MainScreen(Screen[None]):
         ]
 
     def action_command(self, flow: str) -> None:
+        if any(grid.key is None for grid in (self.phases, self.fits) if grid.query_text):
+            flow = "looking:unmark"  # a filter hides every row, so there is none to act on
         self.post_message(self.Commanded(flow, self.cursors(), self.table_in_focus))
 
     def action_enter(self) -> None:

@@ -1,6 +1,7 @@
 """From a weak class, to what it is confused with, to the misread texts themselves."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -69,7 +70,7 @@ class MisreadPage(Page[None]):
         if moved is self.texts:
             self._show_text()
         else:
-            self.run_worker(self._load_from(moved), group=str(moved.id), exclusive=True)
+            self.run_worker(partial(self._load_from, moved), group=str(moved.id), exclusive=True)
 
     async def _load_from(self, moved: Grid) -> None:
         read = self.workbench.desk.reader.call

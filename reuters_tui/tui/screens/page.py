@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
 
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
@@ -16,9 +17,17 @@ if TYPE_CHECKING:
 Answer = TypeVar("Answer")
 
 
-class Page(Screen[Answer | None]):
+class Overlay(Screen[Answer | None]):
+    """Gives None if the user backs out."""
+
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "back", tooltip="Back")]
 
+    def dismiss(self, result: Answer | None = None) -> AwaitComplete:
+        # A key pressed twice would otherwise close the screen below as well.
+        return super().dismiss(result) if self.app.screen is self else AwaitComplete.nothing()
+
+
+class Page(Overlay[Answer]):
     def __init__(self, title: str) -> None:
         super().__init__()
         self.heading = Line(id="heading", fixed=True)

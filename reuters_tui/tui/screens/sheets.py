@@ -8,7 +8,6 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Tab, Tabs
 
 from reuters_tui.study.table import Table
 from reuters_tui.tui.drawings import Drawing
@@ -16,7 +15,8 @@ from reuters_tui.tui.picture import Picture
 from reuters_tui.tui.screens.page import Page
 from reuters_tui.tui.widgets.chart import Chart
 from reuters_tui.tui.widgets.grid import Grid
-from reuters_tui.tui.widgets.lines import Line, plain
+from reuters_tui.tui.widgets.lines import Line
+from reuters_tui.tui.widgets.tab_line import TabLine
 from storage.results import Results
 
 Part = Content | Table | list[Drawing]  # drawings stand side by side
@@ -37,8 +37,7 @@ class SheetsPage(Page[bool]):
         super().__init__(title)
         self.read = read
         self.sheets: Sheets = {}
-        self.tabs, self.stack = Tabs(), VerticalScroll(id="stack")
-        self.tabs.can_focus = self.tabs.display = False
+        self.tabs, self.stack = TabLine(fixed=True), VerticalScroll(id="stack")
         self._position = 0
         self._shape: object = None
         if go_on:
@@ -53,41 +52,40 @@ class SheetsPage(Page[bool]):
         self.call_later(self._take, sheets)  # in this page's own order, and not once it has closed
 
     async def _take(self, sheets: Sheets) -> None:
-        has_other_tabs, self.sheets = list(sheets) != list(self.sheets), sheets
-        if has_other_tabs:
-            await self.tabs.clear()
-            for number, name in enumerate(sheets):
-                await self.tabs.add_tab(Tab(plain(f"{number + 1} {name}"), id=f"tab-{number}"))
-            self.tabs.display = len(sheets) > 1
-        await self.action_turn_to(min(self._position, len(sheets) - 1))
+        self.sheets = sheets
+        await self._turn_to(min(self._position, len(sheets) - 1))
 
-    async def action_turn_to(self, position: int) -> None:
-        if position >= len(self.sheets):
+    def action_turn_to(self, position: int) -> None:
+        self.call_later(self._turn_to, position)
+
+    def on_tab_line_clicked(self, message: TabLine.Clicked) -> None:
+        self.action_turn_to(message.position)
+
+    async def _turn_to(self, position: int) -> None:
+        if position >= len(self.sheets) or not self.stack.is_attached:
             return
-        self._position, self.tabs.active = position, f"tab-{position}"
+        self._position = position
+        self.tabs.show(list(self.sheets), position)
         name, parts = list(self.sheets.items())[position]
         if (shape := (name, [type(part) for part in parts])) != self._shape:
             self._shape = shape
-            await self.stack.remove_children()
-            await self.stack.mount_all(_widget(p, p is parts[-1]) for p in parts)
+            async with self.stack.batch():
+                await self.stack.remove_children()
+                await self.stack.mount_all(_widget(p, p is parts[-1]) for p in parts)
             grids: list[Widget] = list(self.stack.query(Grid))
             self.stack.can_focus = not grids
             (grids or [self.stack])[0].focus(scroll_visible=False)
             self.stack.scroll_home(animate=False)
-        for widget, part in zip(self.stack.children, parts, strict=True):
+        for widget, part in zip(self.stack.children, parts, strict=False):  # none once it closes
             _fill(widget, part)
 
-    async def on_tabs_tab_activated(self) -> None:
-        if self.tabs.active not in ("", f"tab-{self._position}"):
-            await self.action_turn_to(int(self.tabs.active.removeprefix("tab-")))
-
-    async def action_step(self, step: int) -> None:
+    def action_step(self, step: int) -> None:
         chain = self.focus_chain
         place = chain.index(self.focused) + step if self.focused in chain else -1
         if 0 <= place < len(chain):
             chain[place].focus()
         elif len(self.sheets) > 1:
-            await self.action_turn_to((self._position + step) % len(self.sheets))
+            self.action_turn_to((self._position + step) % len(self.sheets))
         elif chain:
             chain[place % len(chain)].focus()
 
@@ -106,5 +104,5 @@ def _fill(widget: Widget, part: Part) -> None:
     elif isinstance(widget, Grid) and isinstance(part, Table):
         widget.show(part, empty="None.")
     elif isinstance(part, list):
-        for chart, drawing in zip(widget.query(Chart), part, strict=True):
+        for chart, drawing in zip(widget.query(Chart), part, strict=False):
             chart.show(drawing)

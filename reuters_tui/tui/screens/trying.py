@@ -63,7 +63,7 @@ class TryPage(Page[None]):
         self._lane.close()
 
     def on_text_area_changed(self) -> None:
-        self.run_worker(self._ask(self.box.text), exclusive=True)
+        self.run_worker(partial(self._ask, self.box.text), exclusive=True)
 
     async def _ask(self, text: str) -> None:
         await asyncio.sleep(PAUSE_SECONDS)

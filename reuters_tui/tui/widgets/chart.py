@@ -23,6 +23,9 @@ class Chart(Widget):
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self.on_resize())
 
+    def on_unmount(self) -> None:
+        self.app.theme_changed_signal.unsubscribe(self)
+
     def show(self, drawing: Drawing) -> None:
         if drawing != self.drawing:
             self.drawing = drawing
@@ -32,7 +35,7 @@ class Chart(Widget):
         self._is_stale = True
         if self.size.area and not self._is_plotting:
             self._is_plotting = True
-            self.run_worker(self._plot())
+            self.run_worker(self._plot)
 
     async def _plot(self) -> None:
         while self._is_stale:

@@ -84,9 +84,10 @@ class Grid(Rows):
 
     def action_move(self, rows: int, pages: int = 0) -> None:
         row = max(min(self.cursor + rows + pages * self.page, len(self.shown.rows) - 1), 0)
+        self.refresh_line(self.cursor + 1)
+        self.refresh_line(row + 1)
         self.cursor = row
         self.reveal_cursor()
-        self.refresh()
         self.post_message(self.Moved(self))
 
     def action_shift(self, cells: int) -> None:

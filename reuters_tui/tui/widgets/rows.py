@@ -36,13 +36,12 @@ TONES = {
     "lesser": ("worse",),
     "muted": ("not queued", "queued", "waiting", "left out", "paused", WITHIN_NOISE),
 }
+PARTS = ("heading", "cursor", "busy", "bar", *TONES)
 _TONE_OF = {word: tone for tone, words in TONES.items() for word in words}
 
 
 class Rows(ScrollView, can_focus=True):
-    COMPONENT_CLASSES: ClassVar[set[str]] = {
-        f"rows--{part}" for part in ("heading", "cursor", "busy", "bar", *TONES)
-    }
+    COMPONENT_CLASSES: ClassVar[set[str]] = {f"rows--{part}" for part in PARTS}
 
     def __init__(
         self, *, id: str | None = None, ranking: Ranking | None = None, bar: str = ""
@@ -56,7 +55,8 @@ class Rows(ScrollView, can_focus=True):
         self.empty = ""  # what to say when there is no row
         self._slots: Sequence[Slot] = ()
         self._note: Sequence[str] = ()
-        self._measured_for = 0
+        self._measured_for = self._width = self._page = 0
+        self._looks: dict[str, Style] = {}
 
     @property
     def key(self) -> Any:
@@ -87,9 +87,20 @@ class Rows(ScrollView, can_focus=True):
         self.reveal_cursor()
 
     def render_lines(self, crop: Region) -> list[Strip]:
+        if not self.is_attached:  # Textual may paint a widget once more after its removal
+            return [Strip.blank(crop.width)] * crop.height
         if self.size.width != self._measured_for:  # the first paint comes before the resize event
             self._measure()
+        # Each of these walks up the widget tree, so it is done once for all the lines.
+        self._width, self._page = self.size.width, self.page
+        if not self._looks:
+            self._looks = {part: self._style(part) for part in PARTS} | {"": self.rich_style}
         return super().render_lines(crop)
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._looks = {}
+        self.refresh()
 
     def _measure(self) -> None:
         self._measured_for = self.size.width
@@ -119,20 +130,20 @@ class Rows(ScrollView, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         count, shift = len(self.shown.rows), self.scroll_offset.x
-        note_line = y - min(count, self.page) - bool(count)
-        style = self.rich_style
+        note_line = y - min(count, self._page) - bool(count)
+        style = self._looks[""]
         if note_line >= 0:
             text = self._note[note_line] if note_line < len(self._note) else ""
-            segments, shift = [Segment(f" {text}", self._style("muted"))], 0
+            segments, shift = [Segment(f" {text}", self._looks["muted"])], 0
         elif y == 0:
-            segments = [Segment(f" {self._heading()}", self._style("heading"))]
+            segments = [Segment(f" {self._heading()}", self._looks["heading"])]
         elif (row := y - 1 + self.scroll_offset.y) < count:
             segments = self._segments(row)
             if row == self.cursor and self.can_focus:
-                style += self._style("cursor")
+                style += self._looks["cursor"]
         else:
             segments = []
-        return Strip(segments).apply_style(style).crop_extend(shift, shift + self.size.width, style)
+        return Strip(segments).apply_style(style).crop_extend(shift, shift + self._width, style)
 
     def _style(self, part: str) -> Style:
         style = self.get_component_rich_style(f"rows--{part}")
@@ -155,7 +166,7 @@ class Rows(ScrollView, can_focus=True):
             column, value = columns[slot.position], values[slot.position]
             text, style = cell_text(column, value), None
             if column.name in STATE_COLUMNS:
-                style = self._style(_TONE_OF.get(text, "busy"))
+                style = self._looks[_TONE_OF.get(text, "busy")]
             if column.name == self.bar:
                 share = value
             keep_end = column.name in ("value", "winner", "config")
@@ -165,8 +176,8 @@ class Rows(ScrollView, can_focus=True):
                 else clipped(text, slot.width, keep_end=keep_end)
             )
             segments.append(Segment(text + " " * slot.gap, style))
-        room = min(self.size.width - 2 - sum(s.width + s.gap for s in self._slots), BAR_WIDTHS[-1])
+        room = min(self._width - 2 - sum(s.width + s.gap for s in self._slots), BAR_WIDTHS[-1])
         if share is not None and room in BAR_WIDTHS:
             halves = round(share * room * 2)
-            segments.append(Segment("━" * (halves // 2) + "╸" * (halves % 2), self._style("bar")))
+            segments.append(Segment("━" * (halves // 2) + "╸" * (halves % 2), self._looks["bar"]))
         return segments
