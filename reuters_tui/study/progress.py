@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Mapping
-from statistics import fmean
+from statistics import fmean, median_low
 from typing import NamedTuple
 
 from reuters_tui.config.values import make_config
@@ -117,10 +117,12 @@ class _Pace:
     def __init__(self, results: Results, corpus_id: int) -> None:
         self.timings = fits.recent_timings(results, corpus_id)
         self.processes = max(control.read(results).processes or 1, 1)
-        totals: dict[str, tuple[float, float]] = defaultdict(lambda: (0, 0))
+        rates = defaultdict(list)
         for model, work, seconds in self.timings:
-            totals[model] = (totals[model][0] + work, totals[model][1] + seconds)
-        self.rates = {model: seconds / work for model, (work, seconds) in totals.items() if work}
+            if work:
+                rates[model].append(seconds / work)
+        # Medians, since a process's first fit also loads the libraries.
+        self.rates = {model: median_low(found) for model, found in rates.items()}
 
     def seconds(self, model: str, work: float) -> float | None:
         return self.rates[model] * work if model in self.rates else None
@@ -147,7 +149,7 @@ def _seconds_left(
             seconds = whole * (1 - share)
         each[fit["phase"]].append(seconds)
     if pace.timings:
-        usual = fmean(seconds for _, _, seconds in pace.timings[:10])
+        usual = median_low(seconds for _, _, seconds in pace.timings[:10])
         for name, row in rows.items():
             if row.state == PhaseState.WAITING:
                 each[name] = [usual] * counts[name][Status.QUEUED]
