@@ -70,7 +70,7 @@ def from_nothing(root: Path) -> list[Row]:
             if number == OPENINGS - 1:
                 terminal.wait(10)
                 pressed = terminal.press("\r")
-                done = re.compile(r"capacity running [1-9]")
+                done = re.compile(r"capacity (running|done) [1-9]")
                 first_fit = terminal.until(lambda t=terminal, d=done: d.search(t.words)) - pressed
             terminal.shows("Worker")
             terminal.leave()

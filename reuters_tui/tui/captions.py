@@ -13,6 +13,7 @@ from reuters_tui.tui.widgets.grid_layout import Ranking
 from reuters_tui.tui.widgets.lines import ACCENT, BAD, MUTED, plain
 from storage.states import Status
 
+EITHER = "left/winner"
 CLASS_RANKING: Ranking = [
     *(("class", "support", "F1"), ("low", "high")),
     *(("precision", "recall"), ("training rows",)),
@@ -62,17 +63,19 @@ def worker_line(picture: Picture) -> Content:
 def phases(picture: Picture, *, is_narrow: bool) -> Table:
     """A phase has a time left or a winner, so a narrow screen gives both one column."""
     table = phases_table(picture.study, picture.progress)
-    if not is_narrow:
+    if not (is_narrow and any(entry.seconds_left for entry in picture.progress)):
         return table
     rows = [
         [*row[:4], None, f"{row[4]} left" if row[4] else row[5], *row[6:]] for row in table.rows
     ]
-    return replace(table, rows=rows)
+    return replace(
+        table, columns=[*table.columns[:5], Column(EITHER), *table.columns[6:]], rows=rows
+    )
 
 
 def phase_ranking(picture: Picture) -> Ranking:
     metric = METRIC_NAMES[picture.study.metric]
-    return [("phase", "state", "done", "fits", "winner"), ("left",), (metric,)]
+    return [("phase", "state", "done", "fits", "winner", EITHER), ("left",), (metric,)]
 
 
 def fit_ranking(picture: Picture, *, is_tall: bool) -> Ranking:

@@ -109,7 +109,8 @@ def findings_sheets(results: Results, now: Picture) -> Sheets:
     ]
     sheets: dict[str, list[Part]] = {}
     if now.stored and (fit := phase_tables.final_fit(results, now.progress)):
-        ending = "\n".join(phase_tables.ending(results, now.stored, now.study, fit))
+        lines = phase_tables.ending(results, now.stored, now.study, fit)
+        ending = "\n".join(line for line in lines if line != now.progress[-1].detail)
         texts.append(plain("Result\n", "bold $text-accent") + plain(ending))
         sheets["Uses of the test part"] = [phase_tables.test_uses_table(results, fit.corpus_id)]
     return {"Findings": [paragraphs(*texts)], **sheets}

@@ -34,7 +34,7 @@ def plotted(drawing: Drawing, width: int, height: int, *, dark: bool) -> Content
     styled = list(zip(drawing.series, cycle(SIGNS), cycle(ON_DARK if dark else ON_LIGHT)))
     keys = [plain(f"{sign} {one.name}", f"rgb{rgb}") for one, sign, rgb in styled if one.name]
     legend = Content("  ").join([*keys, plain(drawing.note, MUTED)])
-    height -= math.ceil(legend.cell_length / max(width - 8, 1))
+    height -= 1 if legend.cell_length <= width else legend.cell_length // max(width - 8, 1) + 1
     if width < 20 or height < 5:
         return plain("Enlarge the terminal to see this chart.", MUTED)
     names = [
@@ -54,22 +54,19 @@ def plotted(drawing: Drawing, width: int, height: int, *, dark: bool) -> Content
     plot._set_size(width, height)
     floor = _set_y_axis(plot, drawing, height)
     _set_x_axis(plot, drawing, width)
-    for series, sign, colour in styled:
-        xs, ys = zip(*series.points, strict=True)
-        if series.marked in xs and not series.spans:
-            plot.plot(
-                [series.marked] * 2, [floor, ys[xs.index(series.marked)]], marker="┊", color=colour
-            )
+    for series, _, colour in styled:
+        for x, y in series.points:
+            if x == series.marked and not series.spans:
+                plot.plot([x, x], [floor, y], marker="┊", color=colour)
         if series.is_joined:
-            plot.plot(xs, ys, marker="braille", color=colour)
+            plot.plot(*zip(*series.points, strict=True), marker="braille", color=colour)
         for x, low, high in series.spans:
             plot.plot([x, x], [low, high], marker="│", color=GREY)
-        shown = slice(None) if series.spans else slice(-1, None)
-        plot.scatter(xs[shown], ys[shown], marker=sign, color=colour)
-        if series.marked in xs:
-            plot.scatter(
-                [series.marked], [ys[xs.index(series.marked)]], marker="◆", color=STRONG[dark]
-            )
+    for series, sign, colour in styled:  # after the lines, which would cover them
+        signed = series.points if series.spans else series.points[-1:]
+        plot.scatter(*zip(*signed, strict=True), marker=sign, color=colour)
+    for x, y in ((x, y) for one in drawing.series for x, y in one.points if x == one.marked):
+        plot.scatter([x], [y], marker="◆", color=STRONG[dark])
     chart = Content.from_rich_text(Text.from_ansi(plot.build().rstrip("\n")))
     lines = chart.split("\n")[:height]
     if names:

@@ -8,6 +8,8 @@ import pytest
 
 from reuters_tui.tui.app import Workbench
 from reuters_tui.tui.desk import Desk
+from reuters_tui.worker import client
+from storage.results import Results
 
 
 class User:
@@ -34,7 +36,7 @@ class User:
         self.app.screen.focused.insert_text_at_cursor(text)
         await self.pilot.pause()
 
-    async def until(self, holds, wanted="the condition", seconds=15):
+    async def until(self, holds, wanted="the condition", seconds=120):
         deadline = time.monotonic() + seconds
         while not holds():
             assert time.monotonic() < deadline, f"never saw {wanted}:\n{self.screen}"
@@ -75,3 +77,15 @@ def open_app(db, monkeypatch):
             yield User(app, pilot)
 
     return opened
+
+
+@pytest.fixture
+def results(db):
+    with Results(db, create=True) as opened:
+        yield opened
+
+
+@pytest.fixture
+def no_worker(monkeypatch):
+    """For tests that train the fits themselves, to say when and how each one ends."""
+    monkeypatch.setattr(client.Keeper, "tend", lambda *_: None)

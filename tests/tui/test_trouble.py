@@ -9,10 +9,8 @@ from rich.cells import cell_len
 from reuters_tui.corpus.own import corpus_from_texts
 from reuters_tui.errors import InputError
 from reuters_tui.tui.desk import Desk
-from reuters_tui.worker import client
 from storage import queue
 from storage.errors import StorageError
-from storage.results import Results
 from tests.in_process import drain, enqueue, study_of, tiny_rows
 
 STUDY = """
@@ -22,18 +20,6 @@ phase = [
     { name = "final", kind = "test" },
 ]
 """
-
-
-@pytest.fixture
-def results(db):
-    with Results(db, create=True) as opened:
-        yield opened
-
-
-@pytest.fixture
-def no_worker(monkeypatch):
-    """For tests that train the fits themselves, to say when and how each one ends."""
-    monkeypatch.setattr(client.Keeper, "tend", lambda *_: None)
 
 
 async def test_a_failed_fit_is_announced_with_its_reason_and_yields_no_winner_unasked(

@@ -44,8 +44,8 @@ class Form(Page[Filled]):
         self.blank, self.fault, self.below = blank, fault, below
         self.rows = [FieldRow(field, texts[field.name]) for field in blank.fields(texts)]
         self.hint, self.verdict = Line(id="hint", fixed=True), Line(id="verdict", fixed=True)
-        self._bindings.bind("ctrl+r", "submit()", blank.verb)
         self._bindings.bind("enter", "submit(False)", blank.verb, priority=True)
+        self._bindings.bind("ctrl+r", "submit()", blank.verb)
         if blank.can_keep:
             self._bindings.bind("ctrl+s", "submit(True)", "save without queueing")
 
@@ -68,13 +68,15 @@ class Form(Page[Filled]):
             await self._check(MUTED)
 
     def on_descendant_focus(self) -> None:
-        hints = (row.field.hint for row in self.rows if row.has_focus_within)
-        self.hint.say(plain(next(hints, ""), MUTED))
+        for row in self.rows:
+            row.set_class(row.has_focus_within, "-current")
+            if row.has_focus_within:
+                self.hint.say(plain(row.field.hint, MUTED))
 
     def on_field_row_edited(self) -> None:
         for row, field in zip(self.rows, self.blank.fields(self.texts), strict=True):
             row.field, row.display = field, field.is_used
-        self.run_worker(self._check, exclusive=True)
+        self.supersede(self._check)
 
     async def _check(self, fault_style: str = BAD) -> bool:
         try:

@@ -70,7 +70,7 @@ class MisreadPage(Page[None]):
         if moved is self.texts:
             self._show_text()
         else:
-            self.run_worker(partial(self._load_from, moved), group=str(moved.id), exclusive=True)
+            self.supersede(partial(self._load_from, moved), str(moved.id))
 
     async def _load_from(self, moved: Grid) -> None:
         read = self.workbench.desk.reader.call

@@ -1,6 +1,7 @@
 """A whole screen that is one key away from the main one, and `escape` away from it again."""
 
-from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
 
 from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
@@ -24,7 +25,7 @@ class Overlay(Screen[Answer | None]):
 
     def dismiss(self, result: Answer | None = None) -> AwaitComplete:
         # A key pressed twice would otherwise close the screen below as well.
-        return super().dismiss(result) if self.app.screen is self else AwaitComplete.nothing()
+        return super().dismiss(result) if self.app.screen is self else AwaitComplete()
 
 
 class Page(Overlay[Answer]):
@@ -44,6 +45,10 @@ class Page(Overlay[Answer]):
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
+
+    def supersede(self, work: Callable[[], Any], group: str = "") -> None:
+        """Start async work, and cancel the last of its group if that has not ended."""
+        self.run_worker(work, group=f"latest {group}", exclusive=True)
 
     def on_screen_resume(self) -> None:
         self.workbench.attempt(self.follow(self.workbench.main.picture))

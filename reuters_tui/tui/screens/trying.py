@@ -3,8 +3,10 @@
 import asyncio
 from dataclasses import replace
 from functools import partial
+from typing import ClassVar
 
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import TextArea
 
@@ -27,6 +29,7 @@ LIKELIEST = Table("Likeliest classes", [Column("class"), Column("probability", "
 
 class TryPage(Page[None]):
     AUTO_FOCUS = "TextArea"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("tab", "app.focus_next", "next panel")]
 
     def __init__(self, fit_id: int, text: str = "") -> None:
         super().__init__(f"Try a text on fit {fit_id}")
@@ -63,7 +66,7 @@ class TryPage(Page[None]):
         self._lane.close()
 
     def on_text_area_changed(self) -> None:
-        self.run_worker(partial(self._ask, self.box.text), exclusive=True)
+        self.supersede(partial(self._ask, self.box.text))
 
     async def _ask(self, text: str) -> None:
         await asyncio.sleep(PAUSE_SECONDS)

@@ -35,7 +35,7 @@ class Chart(Widget):
         self._is_stale = True
         if self.size.area and not self._is_plotting:
             self._is_plotting = True
-            self.run_worker(self._plot)
+            self.run_worker(self._plot())
 
     async def _plot(self) -> None:
         while self._is_stale:

@@ -24,7 +24,10 @@ class KeyBar(Widget):
 
     def _bound(self) -> list[Binding]:
         active = sorted(self.screen.active_bindings.values(), key=lambda a: a.node != self.screen)
-        return list({a.binding.description: a.binding for a in active if a.binding.show}.values())
+        by_label: dict[str, Binding] = {}
+        for binding in (a.binding for a in active if a.binding.show):
+            by_label.setdefault(binding.description, binding)
+        return list(by_label.values())
 
     def _label(self, binding: Binding) -> Content:
         key = self.app.get_key_display(binding)
