@@ -91,6 +91,7 @@ class Workbench(App[None]):
 
     async def _tend_worker(self) -> None:
         await self.desk.warm_up()
+        self.run_worker(self.desk.read_ahead())
         while True:
             try:
                 await self.desk.tend_worker()
@@ -222,6 +223,7 @@ def open_app(db: Path, study: str | None, scheduler: str | None) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError("The app needs a terminal. In a script, use `reuters-tui run STUDY`.")
     app = Workbench(desk)
+    sys.setswitchinterval(0.001)  # a key passes through three threads, each awaiting the GIL
     gc.freeze()  # a full collection would otherwise walk every module, and hold up a key
     app.run()
     if app.return_code:

@@ -5,12 +5,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from reuters_tui.errors import WorkFailed
+from reuters_tui.corpus.builtin import load_builtin
+from reuters_tui.errors import InputError, WorkFailed
 from reuters_tui.study.catalogue import study_named
 from reuters_tui.study.definition import Study, stored_definition
 from reuters_tui.study.files import DEFAULT_STUDY, load_study
-from reuters_tui.tui.lanes import FileLane
+from reuters_tui.tui.lanes import FileLane, aside
 from reuters_tui.tui.notices import Notice, Seen, notices_since
 from reuters_tui.tui.picture import Picture, Place, look, unqueued
 from reuters_tui.worker.client import Keeper
@@ -18,6 +20,9 @@ from storage import studies
 from storage.errors import StorageError
 from storage.results import Results
 from storage.studies import StoredStudy
+
+if TYPE_CHECKING:
+    from reuters_tui.corpus.corpus import Corpus
 
 
 class Desk:
@@ -28,6 +33,7 @@ class Desk:
         self.db, self.warms_up = Path(os.path.expanduser(db)), warms_up  # noqa: PTH111
         self.keeper = Keeper(scheduler)
         self.on_wait: Callable[[str], None] = lambda _: None
+        self.read_corpora: dict[str, Corpus] = {}
         self._seen = Seen()
         self._last: Picture | None = None
         self._noticed: int | None = None
@@ -73,6 +79,17 @@ class Desk:
             with suppress(StorageError, OSError):
                 any_pool = self.keeper.scheduler is None
                 await self.writer.call(partial(self.keeper.start, any_pool=any_pool))
+
+    async def read_ahead(self) -> None:
+        """Read the default study's corpus before it is asked for, if that needs no download."""
+
+        def refuse_download(*_: object) -> None:
+            raise InterruptedError
+
+        name = self.place.study.corpus
+        if self.warms_up and name == DEFAULT_STUDY and not self.place.stored_id:
+            with suppress(InputError):
+                self.read_corpora[name] = await aside(partial(load_builtin, name, refuse_download))
 
     async def tend_worker(self) -> None:
         def tend(results: Results) -> None:

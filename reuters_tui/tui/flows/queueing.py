@@ -61,7 +61,8 @@ async def submit(
 
     def prepare(progress: Progress) -> queueing.Prepared:
         if before is None:
-            return queueing.prepare(study, corpus, phases, progress)
+            read = corpus or app.desk.read_corpora.pop(study.corpus, None)
+            return queueing.prepare(study, read, phases, progress)
         with Results(app.desk.db, check_pages=True) as results:
             return revising.prepare_stored(results, before, study, phases, progress)
 

@@ -100,9 +100,8 @@ class MainScreen(Screen[None]):
         self.fits.ranking = captions.fit_ranking(
             picture, is_tall=self.app.size.height >= TALL_HEIGHT
         )
-        self.fits.marked = {
-            row for row, plan in enumerate(picture.plans) if plan.fit and plan.fit.id in self.marked
-        }
+        plans = enumerate(picture.plans)
+        self.fits.mark({row for row, plan in plans if plan.fit and plan.fit.id in self.marked})
         self.fits.show(picture.fits, cursor=None if fits_of == self._fits_of else picture.row)
         self._fits_of = fits_of
         self._show_fit(picture)
@@ -111,7 +110,6 @@ class MainScreen(Screen[None]):
     def set_marks(self, fit_ids: list[int]) -> None:
         self.marked = fit_ids
         self.show(self.picture)
-        self.fits.refresh()
 
     def _show_fit(self, picture: Picture) -> None:
         scores, fit = picture.scores, picture.fit

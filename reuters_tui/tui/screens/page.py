@@ -1,8 +1,10 @@
 """A whole screen that is one key away from the main one, and `escape` away from it again."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
 
+from textual._styles_cache import StylesCache
 from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
@@ -26,6 +28,11 @@ class Overlay(Screen[Answer | None]):
     def dismiss(self, result: Answer | None = None) -> AwaitComplete:
         # A key pressed twice would otherwise close the screen below as well.
         return super().dismiss(result) if self.app.screen is self else AwaitComplete()
+
+    def on_unmount(self) -> None:
+        # This cache is keyed on each widget's painted lines, and would keep closed pages alive.
+        with suppress(AttributeError):  # it is private to Textual
+            StylesCache.get_inner_outer.cache_clear()
 
 
 class Page(Overlay[Answer]):

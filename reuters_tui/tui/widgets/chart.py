@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from reuters_tui.tui.app import Workbench
 
 PAUSE_SECONDS = 0.15
+MOST_PAUSES = 3  # a curve that never stops changing is still drawn
 
 
 class Chart(Widget):
@@ -39,7 +40,11 @@ class Chart(Widget):
 
     async def _plot(self) -> None:
         while self._is_stale:
-            await asyncio.sleep(PAUSE_SECONDS if self._plotted else 0)
+            for _ in range(MOST_PAUSES if self._plotted else 0):
+                self._is_stale = False
+                await asyncio.sleep(PAUSE_SECONDS)
+                if not self._is_stale:
+                    break
             self._is_stale, drawing = False, self.drawing
             self._plotted = await cast("Workbench", self.app).plotter.do(self._build)
             self.border_title = plain(drawing.title)

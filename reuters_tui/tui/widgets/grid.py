@@ -51,12 +51,17 @@ class Grid(Rows):
 
     table = NOTHING
     order: tuple[str, bool] | None = None  # a column, and whether it descends
-    query_text = ""
+    query_text = _title = ""
 
     def show(self, table: Table, *, empty: str = "", cursor: Hashable = None) -> None:
         if (table, empty) != (self.table, self.empty) or cursor not in (None, self.key):
             self.table, self.empty = table, empty
             self._arrange_rows(self.key if cursor is None else cursor)
+
+    def mark(self, keys: set[Hashable]) -> None:
+        if keys != self.marked:
+            self.marked = keys
+            self.refresh()
 
     def sort_by(self, name: str | None) -> None:
         """Again by the same column reverses the order. Numbers start with the largest."""
@@ -79,7 +84,8 @@ class Grid(Rows):
             title += f" {'▼' if self.order[1] else '▲'} {self.order[0]}"
         if self.query_text:
             title += f" /{self.query_text}: {len(table.rows):,} of {len(self.table.rows):,}"
-        self.border_title = Content(printable(title))
+        if title != self._title:
+            self._title, self.border_title = title, Content(printable(title))
         self.draw(table, key)
 
     def action_move(self, rows: int, pages: int = 0) -> None:

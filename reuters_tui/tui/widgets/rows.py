@@ -74,16 +74,23 @@ class Rows(ScrollView, can_focus=True):
         return max(self.scrollable_content_region.height - 1 - len(self._note), 1)
 
     def draw(self, table: Table, key: Hashable) -> None:
-        keys = keys_of(table)
-        before = self.cursor
+        keys, old, before = keys_of(table), self.shown, self.cursor
+        frame = (self._slots, self._note, keys_of(old))
         self.cursor = keys.index(key) if key in keys else max(min(before, len(keys) - 1), 0)
         self.shown = table
         self._measure()
         if self.cursor != before:
             self.call_after_refresh(self.reveal_cursor)
+        if self.cursor != before or frame != (self._slots, self._note, keys):
+            self.refresh()
+            return
+        for row in range(len(keys))[self.scroll_offset.y :][: self.page]:
+            if table.rows[row] != old.rows[row]:
+                self.refresh_line(row + 1)
 
     def on_resize(self) -> None:
         self._measure()
+        self.refresh()
         self.reveal_cursor()
 
     def render_lines(self, crop: Region) -> list[Strip]:
@@ -115,7 +122,6 @@ class Rows(ScrollView, can_focus=True):
         self._note = [line.plain for line in lines]
         height = len(self.shown.rows) + bool(self.shown.rows) + len(self._note)
         self.virtual_size = Size(span(self._slots) + 1, height)
-        self.refresh()
 
     def reveal_cursor(self) -> None:
         top = min(max(self.scroll_offset.y, self.cursor - self.page + 1), self.cursor)
