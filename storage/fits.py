@@ -107,7 +107,7 @@ def recent_timings(results: Results, corpus_id: int) -> list[tuple[str, float, f
     """The model, estimated work and seconds of the last fits on a corpus."""
     rows = results.execute(
         "SELECT json_extract(config, '$.model'), work, seconds FROM fits"
-        " WHERE +corpus_id = ? AND status = 'done' ORDER BY id DESC LIMIT 100",
+        " WHERE +corpus_id = ? AND +status = 'done' ORDER BY id DESC LIMIT 100",
         [corpus_id],
     )
     return [tuple(row) for row in rows]
