@@ -17,6 +17,7 @@ import pexpect
 import psutil
 
 COMMAND = str(Path(sys.executable).with_name("reuters-tui"))
+MOST_SECONDS_BETWEEN_KILLS = 2
 STUDY = """
 name = "soak"
 corpus = "demo"
@@ -103,11 +104,11 @@ def kill_one(kind, run, db, draw):
     return bool(victims)
 
 
-def disturbed_run(study, db, draw, kinds, pause, kills, most):
+def disturbed_run(study, db, draw, kinds, kills, most):
     """Run a study to its end under kills, checking after each that nothing is lost."""
     run, done = start_run(study, db), set()
     while kills.total() < most:
-        time.sleep(draw.uniform(0, pause))
+        time.sleep(draw.uniform(0, MOST_SECONDS_BETWEEN_KILLS))
         if run.poll() is not None:
             break
         kind = draw.choice(kinds)
@@ -128,14 +129,11 @@ def soak(folder, most, *, seed=0, models=("linear", "dense"), splits=10, apps=Tr
     draw, kills, files = random.Random(seed), Counter(), [folder / "undisturbed.db"]
     kinds = ["run", "worker", "worker", "pool process", "pool process", *["app"] * apps]
     try:
-        started = time.monotonic()
         assert start_run(study, files[0]).wait() == 0
-        # Long enough for some fits to end between kills, on a machine of any speed.
-        pause = (time.monotonic() - started) / 3
         expected = query(files[0], PREDICTIONS)
         while kills.total() < most:
             files.append(db := folder / f"{len(files)}.db")
-            disturbed_run(study, db, draw, kinds, pause, kills, most)
+            disturbed_run(study, db, draw, kinds, kills, most)
             subprocess.run([COMMAND, "stop", "--db", db], check=True, capture_output=True)
             assert query(db, "PRAGMA integrity_check") == [("ok",)]
             assert query(db, PREDICTIONS) == expected, "the predictions differ"

@@ -12,7 +12,7 @@ from reuters_tui.models.dense.graph import Graph, Structure
 from reuters_tui.models.dense.passes import Passes
 from reuters_tui.models.runtime import tf
 
-MOST_SHAPES = 32  # each keeps a few megabytes of machine code and graph
+MOST_SHAPES = 16  # each keeps a few megabytes of machine code and graph
 
 _thread = threading.local()  # a session's variables hold one network at a time
 
