@@ -32,8 +32,11 @@ def listing(typed: str, *, takes_folder: bool) -> Table:
                 rows.append([entry.name + "/" * entry.is_dir(), size, None])
         rows.sort(key=lambda row: (row[0] != start, row[1] is None, str(row[0]).casefold()))
         if not start:
+            if takes_folder:
+                is_likely = folder and all(size is None for _, size, _ in rows)
+                whole: list[object] = [HERE, None, "this folder, with a subfolder for each class"]
+                rows.insert(0 if is_likely else len(rows), whole)
             rows.append(["../", None, "the folder above"])
-            rows += [[HERE, None, "this folder, with a subfolder for each class"]] * takes_folder
     columns = [Column("name"), Column("KB", "count"), Column(" ")]
     keys = [os.path.join(folder, str(row[0])) for row in rows]  # noqa: PTH118 (keeps the last /)
     return Table(os.path.abspath(folder), columns, rows, keys=keys)  # noqa: PTH100
