@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 from reuters_tui.corpus.corpus import Part
 
 # What one fit works with stays, however large, or each block of rows would make it again.
-FEWEST_ENTRIES, MOST_ENTRIES = 10, 512
+FEWEST_ENTRIES, MOST_ENTRIES = 10, 64
 
 
 class Measured(Protocol):
