@@ -35,16 +35,13 @@ OURS = "reuters-tui"
 PEERS = {"padded Keras": "benchmarks.mvn_keras", "padded PyTorch": "benchmarks.mvn_torch"}
 ROUNDS = 3
 PLAIN = Config(model="mvn", vectors="random", vocabulary=50_000, optimizer="adam", dropout=0.2)
+BUILT_IN = {"attention_width": 8, "batch_size": 128}
 # The corpus, the rows in a round, and the network.
 CASES = {
-    "SST-5, the paper's sizes": ("sst5", 1500, {"width": 200, "batch_size": 50}),
-    "SST-5, the built-in sizes": ("sst5", 7680, {"width": 32, "batch_size": 128}),
-    "AG News subset, the paper's sizes": ("ag-news-subset", 920, {"width": 100, "batch_size": 23}),
-    "AG News subset, the built-in sizes": (
-        "ag-news-subset",
-        3840,
-        {"width": 32, "batch_size": 128},
-    ),
+    "SST-5, the paper's sizes": ("sst5", 1000, {"width": 200, "batch_size": 50}),
+    "SST-5, the built-in sizes": ("sst5", 5120, BUILT_IN | {"width": 32}),
+    "AG News subset, the paper's sizes": ("ag-news-subset", 690, {"width": 100, "batch_size": 23}),
+    "AG News subset, the built-in sizes": ("ag-news-subset", 2560, BUILT_IN | {"width": 48}),
 }
 
 corpus_named = cache(load_builtin)
