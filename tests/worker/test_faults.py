@@ -164,7 +164,12 @@ def test_a_fit_that_crashes_hangs_or_runs_out_of_memory_fails_alone(
 @pytest.mark.parametrize("fault", ["ctrl-c", "closed terminal"])
 def test_the_work_outlives_its_terminal(fault, study, gate, at_gate, db, cli, wait_until):
     terminal = pexpect.spawn(
-        COMMAND, ["run", str(study), "--workers", "2"], cwd=db.parent, timeout=120
+        COMMAND,
+        ["run", str(study), "--workers", "2"],
+        cwd=db.parent,
+        timeout=120,
+        # Tests that a shell started in the background would pass on an ignored Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     terminal.expect("cost")
     worker = at_gate()
