@@ -21,9 +21,9 @@ from storage.results import Results, holds_anything
 from storage.states import Status
 from storage.studies import StoredStudy
 
-POLL_SECONDS = 0.05
+POLL_SECONDS = 0.02
 # Each look reads the study's progress, on a core that a fit could use.
-LOOK_SECONDS = 0.1
+LOOK_SECONDS = 0.05
 PAUSED = "The queue is paused. `reuters-tui resume` carries on."
 FITS_NAMED = 5
 SLOW_SECONDS = 5

@@ -20,7 +20,7 @@ from storage.queue import Claim
 from storage.results import Results
 
 IDLE_SECONDS = 30
-POLL_SECONDS = 0.05
+POLL_SECONDS = 0.025
 
 log = logging.getLogger(__name__)
 
