@@ -21,6 +21,7 @@ from reuters_tui.stats.metrics import (
 PAIRED = "paired_jackknife"
 ALL_PAIRS = "all_pairs_jackknife"
 DRAWS = 4000
+MOST_DRAWN_FITS = 500  # drawing for more takes minutes, so they get Bonferroni's wider bound
 SEED = 0
 BLOCK_ROWS = 8192
 # The size of class at which half of the small-class variance is left.
@@ -133,8 +134,8 @@ def _small_class_variance(counts: Sequence[Tally], winner: int, metric: str) -> 
 def _critical_value(covariance: Numbers, variances: Numbers, rows: int) -> float:
     """What the largest |t| over all pairs stays under, in normal draws with this covariance."""
     fits, freedom = len(covariance), max(rows - 1, 1)
-    if fits <= 2:
-        return t_quantile(freedom)
+    if not 2 < fits <= MOST_DRAWN_FITS:
+        return t_quantile(freedom, max(fits * (fits - 1) // 2, 1))
     random = np.random.default_rng(SEED)
     scales, axes = np.linalg.eigh(covariance)
     # The symmetric root, unlike the axes themselves, is the same in every linear algebra library.

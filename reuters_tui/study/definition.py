@@ -10,7 +10,7 @@ from reuters_tui.config import Config
 from reuters_tui.config.values import Settings, problem, unknown, value_text
 from reuters_tui.errors import InputError
 
-MAX_VALUES = 10_000
+MAX_VALUES = 5000
 MAX_PHASES = 200
 BASE = "base"
 Figure = Literal["accuracy", "macro_f1", "balanced_accuracy", "train_accuracy", "gap"]

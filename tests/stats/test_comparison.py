@@ -106,3 +106,13 @@ def test_three_rows_of_a_rare_class_do_not_make_a_real_difference(metric):
     found = paired(y_true, y_true, np.zeros(300, int), metric)
     assert found.difference >= 0.5
     assert not found.real
+
+
+def test_a_very_large_phase_gets_bonferronis_wider_intervals():
+    random = np.random.default_rng(0)
+    y_true = random.integers(2, size=200)
+    fits = [np.where(random.random(200) < 0.8, y_true, 1 - y_true) for _ in range(501)]
+    alone = paired(y_true, fits[1], fits[0], "accuracy")
+    among = against_winner(y_true, fits, 0, "accuracy")[1]
+    widening = stats.t.isf(0.025 / (501 * 250), 199) / stats.t.isf(0.025, 199)
+    assert among.high - among.low == pytest.approx((alone.high - alone.low) * widening)
