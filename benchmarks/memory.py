@@ -42,7 +42,8 @@ def mixed_study(fits):
 
 
 def megabytes_by_window(db, fits):
-    (worker,) = workers_of(db)
+    # A pool process that is being started has the worker's command line for an instant.
+    worker = min(workers_of(db), key=psutil.Process.create_time)
     samples = {}
     while (done := query(db, "SELECT count(*) FROM fits WHERE status = 'done'")[0][0]) < fits:
         assert not query(db, "SELECT error FROM fits WHERE status = 'failed'")
