@@ -8,17 +8,21 @@ import re
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import hstack
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import accuracy_score, f1_score
 from sklearn.model_selection import GridSearchCV, StratifiedShuffleSplit, train_test_split
-from sklearn.pipeline import FeatureUnion, Pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer, normalize
 from sklearn.svm import LinearSVC
+
+from reuters_tui.features.relevance import relevance
 
 WORDS = {"ngram_range": (1, 2)}
 CHARACTERS = {"analyzer": "char_wb", "ngram_range": (2, 5)}
@@ -29,6 +33,7 @@ SEARCHED = {
 }
 COSTS = (1.0, 2.0, 0.5)
 LEAD_WORDS = 40
+RELEVANCE = 0.5
 
 
 class Labelled(NamedTuple):
@@ -102,6 +107,20 @@ def with_lead(texts: Sequence[str]) -> list[str]:
     return [" ".join([*text.split()[:LEAD_WORDS], text]) for text in texts]
 
 
+class Relevance(TransformerMixin, BaseEstimator):
+    """scikit-learn has no such weighting, so the peers are lent our measure."""
+
+    def __init__(self, power: float = RELEVANCE) -> None:
+        self.power = power
+
+    def fit(self, matrix: Any, labels: Sequence[str]) -> "Relevance":
+        self.scales_ = relevance([matrix], np.array(labels)) ** self.power if self.power else 1
+        return self
+
+    def transform(self, matrix: Any) -> Any:
+        return normalize(matrix.multiply(self.scales_).tocsr(), copy=False)
+
+
 def class_weights(labels: Sequence[str], power: float) -> dict[str, float]:
     names, sizes = np.unique(labels, return_counts=True)
     weights = sizes**-power
@@ -111,7 +130,8 @@ def class_weights(labels: Sequence[str], power: float) -> dict[str, float]:
 def grid_search(training: Labelled, test: Labelled) -> Scores:
     """The phases of `baseline` as they are usually written: a grid search over a pipeline each."""
     vectorizers = [
-        (name, TfidfVectorizer(sublinear_tf=True, **SEARCHED[name])) for name in SEARCHED
+        (name, make_pipeline(TfidfVectorizer(sublinear_tf=True, **options), Relevance()))
+        for name, options in SEARCHED.items()
     ]
     union = FeatureUnion(vectorizers, transformer_weights=dict.fromkeys(SEARCHED, 0.5**0.5))
     svm = LinearSVC(class_weight="balanced")
@@ -123,7 +143,8 @@ def grid_search(training: Labelled, test: Labelled) -> Scores:
         return search.fit(*training).best_params_
 
     pipeline.set_params(**best({"svm__C": COSTS}))
-    best([{f"union__{name}": ["drop"]} for name in SEARCHED])
+    plain = {f"union__{name}__relevance__power": [0] for name in SEARCHED}
+    best([plain, *({f"union__{name}": ["drop"]} for name in SEARCHED)])
     pipeline.set_params(**best({"lead__func": [None, with_lead]}))
     weights = ["balanced", class_weights(training.labels, 0.5)]
     pipeline.set_params(**best({"svm__class_weight": weights}))
@@ -135,6 +156,7 @@ class Trial(NamedTuple):
     cost: float = 1.0
     lead: bool = False
     weight_power: float = 1.0
+    relevance: float = RELEVANCE
 
 
 class Trials:
@@ -143,6 +165,7 @@ class Trials:
     def __init__(self, training: Labelled, scored: Labelled) -> None:
         self.training, self.scored = training, scored
         self._vectors: dict[tuple[str, bool], list[Any]] = {}
+        self._weighted = cache(self._weigh)
         self.scores: dict[Trial, Scores] = {}
 
     def best(self, trials: Sequence[Trial]) -> Trial:
@@ -158,8 +181,13 @@ class Trials:
                 texts = [side.texts for side in (self.training, self.scored)]
                 texts = [with_lead(side) if trial.lead else side for side in texts]
                 self._vectors[name, trial.lead] = vectors(SEARCHED[name], *texts)
-        sections = [self._vectors[name, trial.lead] for name in trial.features]
+        sections = [self._weighted(name, trial.lead, trial.relevance) for name in trial.features]
         return [matrix / np.sqrt(len(sections)) for matrix in joined(sections)]
+
+    def _weigh(self, name: str, lead: bool, power: float) -> list[Any]:
+        taught, scored = self._vectors[name, lead]
+        weighting = Relevance(power).fit(taught, self.training.labels)
+        return [weighting.transform(taught), weighting.transform(scored)]
 
     def _score(self, trial: Trial, matrices: list[Any]) -> Scores:
         weights = class_weights(self.training.labels, trial.weight_power)
@@ -174,7 +202,7 @@ def tuned_search(training: Labelled, test: Labelled) -> Scores:
     trials = Trials(Labelled(*parts[0::2]), Labelled(*parts[1::2]))
     winner = trials.best([Trial(cost=cost) for cost in COSTS])
     controls = [winner._replace(features=(name,)) for name in SEARCHED]
-    trials.best([winner._replace(lead=True), *controls])
+    trials.best([winner._replace(lead=True), *controls, Trial(relevance=0)])
     winner = trials.best([winner, winner._replace(lead=True)])
     winner = trials.best([winner, winner._replace(weight_power=0.5)])
     final = Trials(training, test)

@@ -12,6 +12,7 @@ from scipy.sparse import csr_array, hstack, vstack
 
 from reuters_tui.config import Config
 from reuters_tui.corpus.corpus import Rows
+from reuters_tui.features.memo import remember
 from reuters_tui.features.ranks import FIRST_WORD, RankedWords
 from reuters_tui.features.relevance import relevance
 from reuters_tui.features.vocabulary import Step, Terms, Vocabulary, blocks, learn_vocabulary
@@ -107,6 +108,12 @@ def _vocabulary_sizes(config: Config) -> dict[Terms, int]:
 
 
 def _scaled_by_relevance(section: WeightedNgrams, rows: Rows, step: Step | None) -> WeightedNgrams:
-    matrices = map(section.matrix, blocks(rows, "weighing features", step))
-    idf = section.vocabulary.idf * relevance(matrices, rows.labels) ** section.config.relevance
-    return replace(section, vocabulary=replace(section.vocabulary, idf=idf))
+    config, vocabulary = section.config, section.vocabulary
+
+    def measure() -> NDArray[np.float32]:
+        return relevance(map(section.matrix, blocks(rows, "weighing features", step)), rows.labels)
+
+    features = (*_vocabulary_sizes(config).items(), config.lead_weight)
+    found = remember(rows.part, ("relevance", vocabulary.terms, features, rows.key), measure)
+    idf = vocabulary.idf * found**config.relevance
+    return replace(section, vocabulary=replace(vocabulary, idf=idf))

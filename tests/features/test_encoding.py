@@ -75,6 +75,19 @@ def test_other_rows_of_the_part_change_nothing():
     assert (within.matrix(part.rows()) != alone.matrix(part.rows())).nnz == 0
 
 
+def test_what_earlier_fits_measured_changes_no_vector():
+    shared = generated_part()
+    changes = [{}, {"relevance": 1.0}, {"lead_weight": 0.0}, {"vocabulary": 20}, {"char_words": 2}]
+    for size in (600, 300):
+        for change in changes:
+            config, fresh = RICH.changed(**change), generated_part()
+            ours, expected = (
+                fit_encoding(config, part.rows().take(np.arange(size))).matrix(part.rows())
+                for part in (shared, fresh)
+            )
+            assert (ours != expected).nnz == 0
+
+
 def test_lead_weight_goes_by_where_a_word_first_stands():
     rows = Rows.of_texts(["a " + "b " * 39 + "c a"])
     matrix = fit_encoding(Config(encoding="counts", lead_weight=3), rows).matrix(rows)
