@@ -71,6 +71,7 @@ async def test_a_users_file_goes_from_a_preview_to_a_tagger(open_app, write_stud
         csv.writer(file).writerows([("note", "desk", "shift"), *rows])
     async with open_app() as user:
         await user.opens("u", "tickets.csv")
+        assert db.name not in user.screen
         await user.press(*"ti", "enter")
         await user.sees("The columns of tickets.csv", "The first rows", "Say which column holds")
         await user.press("down")

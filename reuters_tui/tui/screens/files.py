@@ -1,6 +1,7 @@
 """Pick a file or a folder, by typing its path or by walking there."""
 
 import os
+import re
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -18,6 +19,7 @@ from reuters_tui.tui.widgets.lines import Line
 
 MOST_ENTRIES = 2000
 HERE = "./"
+UNLISTED = re.compile(r"^\.|\.db(-wal|-shm|\.lock|\.log)?$")  # hidden files and results files
 
 
 def listing(typed: str, *, takes_folder: bool) -> Table:
@@ -26,7 +28,8 @@ def listing(typed: str, *, takes_folder: bool) -> Table:
     rows: list[list[object]] = []
     with suppress(OSError, ValueError), os.scandir(folder or ".") as entries:
         found = (e for e in entries if e.name.casefold().startswith(start.casefold()))
-        for entry in islice((e for e in found if start or e.name[0] != "."), MOST_ENTRIES):
+        found = (e for e in found if start or not UNLISTED.search(e.name))
+        for entry in islice(found, MOST_ENTRIES):
             with suppress(OSError):
                 size = None if entry.is_dir() else -(-entry.stat().st_size // 1000)
                 rows.append([entry.name + "/" * entry.is_dir(), size, None])
