@@ -142,12 +142,12 @@ def grid_search(training: Labelled, test: Labelled) -> Scores:
         search = GridSearchCV(pipeline, grid, scoring="f1_macro", cv=split, n_jobs=2, refit=False)
         return search.fit(*training).best_params_
 
+    weights = ["balanced", class_weights(training.labels, 0.5)]
+    pipeline.set_params(**best({"svm__class_weight": weights}))
     pipeline.set_params(**best({"svm__C": COSTS}))
     plain = {f"union__{name}__relevance__power": [0] for name in SEARCHED}
     best([plain, *({f"union__{name}": ["drop"]} for name in SEARCHED)])
     pipeline.set_params(**best({"lead__func": [None, with_lead]}))
-    weights = ["balanced", class_weights(training.labels, 0.5)]
-    pipeline.set_params(**best({"svm__class_weight": weights}))
     return scores(test.labels, pipeline.fit(*training).predict(test.texts))
 
 
@@ -200,11 +200,11 @@ def tuned_search(training: Labelled, test: Labelled) -> Scores:
     """The same phases, written for speed."""
     parts = train_test_split(*training, test_size=0.2, stratify=training.labels, random_state=0)
     trials = Trials(Labelled(*parts[0::2]), Labelled(*parts[1::2]))
-    winner = trials.best([Trial(cost=cost) for cost in COSTS])
+    winner = trials.best([Trial(), Trial(weight_power=0.5)])
+    winner = trials.best([winner._replace(cost=cost) for cost in COSTS])
     controls = [winner._replace(features=(name,)) for name in SEARCHED]
-    trials.best([winner._replace(lead=True), *controls, Trial(relevance=0)])
+    trials.best([winner._replace(lead=True), *controls, winner._replace(relevance=0)])
     winner = trials.best([winner, winner._replace(lead=True)])
-    winner = trials.best([winner, winner._replace(weight_power=0.5)])
     final = Trials(training, test)
     return final.scores[final.best([winner])]
 

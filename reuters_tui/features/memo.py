@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 from reuters_tui.corpus.corpus import Part
 
 # What one fit works with stays, however large, or each block of rows would make it again.
-FEWEST_ENTRIES, MOST_ENTRIES = 10, 64
+FEWEST_ENTRIES = 10
 
 
 class Measured(Protocol):
@@ -21,8 +21,9 @@ Work = TypeVar("Work", bound=Measured)
 class Memo:
     """The least recently used work goes first."""
 
-    def __init__(self, max_bytes: int) -> None:
-        self.max_bytes = max_bytes  # for each part
+    def __init__(self, max_bytes: int, max_entries: int) -> None:
+        # For each part. Few entries make memory level off early in a study of a small corpus.
+        self.max_bytes, self.max_entries = max_bytes, max_entries
         self.kept: WeakKeyDictionary[Part, dict[Hashable, tuple[Any, int]]] = WeakKeyDictionary()
 
     def __call__(self, part: Part, key: Hashable, build: Callable[[], Work]) -> Work:
@@ -34,11 +35,11 @@ class Memo:
         work = build()
         kept[key] = (work, work.nbytes)
         excess = sum(size for _, size in kept.values()) - self.max_bytes
-        while len(kept) > (FEWEST_ENTRIES if excess > 0 else MOST_ENTRIES):
+        while len(kept) > (FEWEST_ENTRIES if excess > 0 else self.max_entries):
             excess -= kept.pop(next(iter(kept)))[1]
         return work
 
 
 # Apart, so that the many counts of a large corpus cannot push out what they are made from.
-remember = Memo(150 * 2**20)
-remember_counts = Memo(150 * 2**20)
+remember = Memo(150 * 2**20, 64)
+remember_counts = Memo(150 * 2**20, 160)
