@@ -1,6 +1,7 @@
 """Everything that is stored about one fit's predictions: metrics, intervals, classes and floors."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +20,7 @@ from reuters_tui.stats.metrics import (
 CLASS_METHOD = "exact_binomial"
 
 
-@dataclass(frozen=True)
-class ClassScore:
+class ClassScore(NamedTuple):
     """One class. `low` and `high` bound its F1."""
 
     label: int
@@ -34,8 +34,7 @@ class ClassScore:
     method: str
 
 
-@dataclass(frozen=True)
-class Floor:
+class Floor(NamedTuple):
     """What a guess that never reads the text scores on the same rows."""
 
     name: str

@@ -5,7 +5,6 @@ import json
 import platform
 import sys
 import time
-from dataclasses import astuple
 from typing import Any, cast
 
 import numpy as np
@@ -62,13 +61,13 @@ def run_fit(corpus: Corpus, job: Job, monitor: Monitor) -> Outcome:
     details = {
         "epochs": [tuple(epoch) for epoch in recorder.epochs],
         "predictions": list(zip(*(column.tolist() for column in columns), strict=True)),
-        "classes": [astuple(row) for row in scores.classes if row.support],
+        "classes": [tuple(row) for row in scores.classes if row.support],
         "intervals": [
             (metric, position, found.method, found.low, found.high, found.level, found.resamples)
             for metric, intervals in scores.intervals.items()
             for position, found in enumerate(intervals)
         ],
-        "floors": [astuple(floor) for floor in scores.floors],
+        "floors": [tuple(floor) for floor in scores.floors],
         "view_scores": _view_scores(classifier, lesson, scored),
     }
     files = dict(classifier.files()) if job.keeps_model else {}
