@@ -33,7 +33,7 @@ SEARCHED = {
 }
 COSTS = (1.0, 2.0, 0.5)
 LEAD_WORDS = 40
-RELEVANCE = 0.5
+RELEVANCE = 0.25
 
 
 class Labelled(NamedTuple):
