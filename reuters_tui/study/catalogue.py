@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from reuters_tui.study.definition import Study, stored_definition
-from reuters_tui.study.expansion import placeholders
 from reuters_tui.study.files import builtin_studies, load_study
 from reuters_tui.study.queueing import find_stored
 from reuters_tui.study.table import Column, Table
@@ -16,12 +15,7 @@ from storage.studies import StoredStudy
 def builtin_table() -> Table:
     """A row's key is its name."""
     rows = [
-        [
-            study.name,
-            study.corpus,
-            sum(len(placeholders(p)) for p in study.phases),
-            study.description,
-        ]
+        [study.name, study.corpus, study.fit_count, study.description]
         for study in map(load_study, builtin_studies())
     ]
     columns = [Column("study"), Column("corpus"), Column("fits", "count"), Column("what it is")]

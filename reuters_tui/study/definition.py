@@ -12,6 +12,7 @@ from reuters_tui.errors import InputError
 
 MAX_VALUES = 5000
 MAX_PHASES = 200
+MAX_FITS = 20_000  # of a whole study
 BASE = "base"
 Figure = Literal["accuracy", "macro_f1", "balanced_accuracy", "train_accuracy", "gap"]
 # The keys that only some kinds of phase take.
@@ -89,6 +90,13 @@ class Phase(_Table):
         return {value_text(value): self.fixed | {self.factor: value} for value in self.values}
 
     @property
+    def fit_count(self) -> int:
+        """At most: a repeat phase may find fewer configs than `top`."""
+        if self.kind == "repeat":
+            return self.top * (self.seeds + self.splits)
+        return 2 * self.folds if self.kind == "diagnose" else len(self.values) or 1
+
+    @property
     def has_winner(self) -> bool:
         return self.kind in ("vary", "repeat")
 
@@ -116,6 +124,11 @@ class Study(_Table):
     def _phases_connect(self) -> Self:
         if not self.phases:
             raise ValueError("the study has no phase. Add a [[phase]] table")
+        if self.fit_count > MAX_FITS:
+            raise ValueError(
+                f"the study plans {self.fit_count:,} fits, and the limit is {MAX_FITS:,}. "
+                "Split it into several studies"
+            )
         names, starts = {BASE}, [BASE]
         for phase in self.phases:
             if phase.name in names:
@@ -126,6 +139,10 @@ class Study(_Table):
             names.add(phase.name)
             starts += [phase.name] * phase.has_winner
         return self
+
+    @property
+    def fit_count(self) -> int:
+        return sum(phase.fit_count for phase in self.phases)
 
     def phase(self, name: str) -> Phase:
         for phase in self.phases:

@@ -46,7 +46,7 @@ def unqueued_progress(study: Study) -> list[PhaseProgress]:
 
 
 def _idle(phase: Phase, row: StoredPhase | None) -> PhaseProgress:
-    total = len(expansion.placeholders(phase))
+    total = phase.fit_count
     return PhaseProgress(phase, row, "not queued", phase.question, 0, total, 0, False, None)
 
 
@@ -161,7 +161,7 @@ def estimate(
 ) -> tuple[int, float | None]:
     """A phase's number of fits, and their seconds if a like fit has been timed on the corpus."""
     phase = study.phase(name)
-    count = len(expansion.placeholders(phase))
+    count = phase.fit_count
     if results is None or stored is None:
         return count, None
     start = winner_so_far(study, phase, studies.phases(results, stored.id))

@@ -1,5 +1,4 @@
 import math
-from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -54,7 +53,7 @@ def test_every_figure_is_a_proportion_and_every_headline_holds_its_score(pairs):
         assert headline.high - headline.low > 0.05
         assert all(0 <= one.low <= one.high <= 1 for one in bootstraps)
     assert all(0 <= one.low <= one.f1 <= one.high <= 1 for one in scores.classes)
-    assert all(math.isfinite(sum(astuple(floor)[1:])) for floor in scores.floors)
+    assert all(math.isfinite(sum(floor[1:])) for floor in scores.floors)
 
 
 def test_narrow_integer_labels_score_like_wide_ones(generated):

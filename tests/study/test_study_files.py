@@ -14,6 +14,7 @@ from reuters_tui.study.identity import fit_identity
 
 VARY = '[[phase]]\nname = "p"\nkind = "vary"\n'
 DROPOUT = VARY + 'factor = "dropout"\nvalues = [0.0, 0.1]\n'
+LARGEST_REPEAT = '[[phase]]\nname = "{}"\nkind = "repeat"\ntop = 50\nseeds = 100\nsplits = 100\n'
 
 
 @pytest.mark.parametrize(
@@ -46,8 +47,9 @@ DROPOUT = VARY + 'factor = "dropout"\nvalues = [0.0, 0.1]\n'
         ("", "each under [[phase]]"),
         ("name = ", "not valid TOML"),
         ("#" * 2**21, "over 1 MB"),
+        ("".join(LARGEST_REPEAT.format(name) for name in "abc"), "plans 30,000 fits"),
     ],
-    ids=range(23),
+    ids=range(24),
 )
 def test_a_wrong_study_file_names_the_place_and_the_remedy(write_study, text, message):
     with pytest.raises(InputError) as caught:
@@ -71,6 +73,12 @@ def test_the_reuters_study_plans_53_fits():
 def test_a_saved_study_reads_back_the_same(write_study, name):
     study = load_study(name)
     assert load_study(write_study(study_toml(study))) == study
+
+
+@pytest.mark.parametrize("name", builtin_studies())
+def test_a_phase_counts_the_fits_that_it_will_queue(name):
+    for phase in load_study(name).phases:
+        assert phase.fit_count == len(placeholders(phase))
 
 
 def test_named_values_may_be_a_list_or_a_table(write_study):

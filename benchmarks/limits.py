@@ -1,6 +1,7 @@
-"""Reads generated files at and past each limit on a corpus, under a cap on memory and CPU time.
+"""Reads generated corpora and studies at and past each limit, under a cap on memory and CPU time.
 
-Each file is read by a process of its own. It needs Linux, and 500 MB of scratch space.
+Each has a process of its own. A study is queued too, but not trained. It needs Linux, and 500 MB
+of scratch space.
 """
 
 import json
@@ -13,8 +14,12 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
+import tomli_w
+
 from benchmarks.ratios import print_machine
 from reuters_tui.corpus import limits
+from reuters_tui.study.definition import MAX_FITS, MAX_PHASES, MAX_VALUES
+from reuters_tui.study.files import MAX_STUDY_BYTES
 
 MEMORY_CAP = 4 * 2**30
 SECONDS_CAP = 120
@@ -24,7 +29,16 @@ import sys
 from reuters_tui.corpus.own import read_corpus
 from reuters_tui.errors import InputError
 try:
-    read_corpus(sys.argv[1])
+    if sys.argv[1].endswith(".toml"):
+        from reuters_tui.study.files import load_study
+        from reuters_tui.study.progress import study_progress
+        from reuters_tui.study.queueing import prepare, queue
+        from storage.results import Results
+        prepared = prepare(load_study(sys.argv[1]))
+        with Results(sys.argv[1] + ".db", create=True) as results:
+            study_progress(results, queue(results, prepared).id)
+    else:
+        read_corpus(sys.argv[1])
 except InputError:
     sys.exit({REFUSED})
 """
@@ -45,6 +59,18 @@ def as_json(rows: int, characters: int) -> Iterator[str]:
     return chain(["[", next(records)], (f",\n{record}" for record in records), ["]"])
 
 
+def as_study(sizes: list[int], *, repeats: int = 0, length: int = 0) -> Iterator[str]:
+    """A vary phase of each size, all planned at once, and then the largest repeat phases."""
+    phases = [
+        {"name": f"p{number}", "kind": "vary", "from": "base", "factor": "seed"}
+        | {"values": list(range(number * MAX_VALUES, number * MAX_VALUES + size))}
+        for number, size in enumerate(sizes)
+    ]
+    largest = {"kind": "repeat", "top": 50, "seeds": 100, "splits": 100}
+    phases += [largest | {"name": f"r{number}"} for number in range(repeats)]
+    yield tomli_w.dumps({"corpus": "demo", "phase": phases}).ljust(length, "#")
+
+
 def cases() -> Iterator[tuple[str, str, Iterator[str], bool]]:
     """What is tried, the file's name, its content, and whether it must be read."""
     yield "200,000 rows of 200 characters", "a.csv", as_csv(200_000, 200), True
@@ -57,6 +83,16 @@ def cases() -> Iterator[tuple[str, str, Iterator[str], bool]]:
         classes = as_csv(200_000, classes=limits.MAX_CLASSES + past)
         yield f"classes, {where} the limit", "a.csv", classes, not past
     yield "bytes of JSON, at the limit", "a.json", as_json(limits.MAX_BYTES // 1_000, 970), True
+    for past, where in enumerate(["at", "past"]):
+        studies = {
+            "study bytes": as_study([1], length=MAX_STUDY_BYTES + past),
+            "phases": as_study([1] * (MAX_PHASES + past)),
+            "values": as_study([MAX_VALUES + past]),
+            "fits": as_study([MAX_VALUES] * (MAX_FITS // MAX_VALUES) + [1] * past),
+            "repeats": as_study([50], repeats=1 + past),
+        }
+        for name, content in studies.items():
+            yield f"{name}, {where} the limit", "a.toml", content, not past
 
 
 def cap() -> None:
