@@ -12,7 +12,7 @@ from scipy.sparse import csr_array, hstack, vstack
 
 from reuters_tui.config import Config
 from reuters_tui.corpus.corpus import Rows
-from reuters_tui.features.memo import remember
+from reuters_tui.features.memo import remember_totals
 from reuters_tui.features.ranks import FIRST_WORD, RankedWords
 from reuters_tui.features.relevance import relevance
 from reuters_tui.features.vocabulary import Step, Terms, Vocabulary, blocks, learn_vocabulary
@@ -114,6 +114,6 @@ def _scaled_by_relevance(section: WeightedNgrams, rows: Rows, step: Step | None)
         return relevance(map(section.matrix, blocks(rows, "weighing features", step)), rows.labels)
 
     features = (*_vocabulary_sizes(config).items(), config.lead_weight)
-    found = remember(rows.part, ("relevance", vocabulary.terms, features, rows.key), measure)
-    idf = vocabulary.idf * found**config.relevance
+    key = ("relevance", vocabulary.terms, features, rows.key)
+    idf = vocabulary.idf * remember_totals(rows.part, key, measure) ** config.relevance
     return replace(section, vocabulary=replace(vocabulary, idf=idf))

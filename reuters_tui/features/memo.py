@@ -43,3 +43,4 @@ class Memo:
 # Apart, so that the many counts of a large corpus cannot push out what they are made from.
 remember = Memo(150 * 2**20, 64)
 remember_counts = Memo(150 * 2**20, 160)
+remember_totals = Memo(20 * 2**20, 32)  # small, and each takes a pass over all the rows

@@ -19,15 +19,18 @@ def relevance(matrices: Iterable[csr_array], labels: Labels) -> NDArray[np.float
     _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     count = len(labels)
     membership = csr_array((np.ones(count), (np.arange(count), classes)))
-    sums, squares, done = None, np.zeros(1), 0
+    pieces: list[csr_array] = []
+    squares, done = np.zeros(1), 0
     for matrix in matrices:
-        block = membership[done : done + matrix.shape[0]].T.tocsr() @ matrix
-        sums = block if sums is None else sums + block
+        pieces.append(membership[done : done + matrix.shape[0]].T.tocsr() @ matrix)
+        # Adding pieces of like size, and not each to the total, keeps the work near linear.
+        while len(pieces) > 1 and pieces[-2].nnz <= pieces[-1].nnz * 1.5:
+            pieces.append(pieces.pop() + pieces.pop())
         squares = squares + np.bincount(
             matrix.indices, np.square(matrix.data, dtype=np.float64), matrix.shape[1]
         )
         done += matrix.shape[0]
-    assert sums is not None
+    sums = sum(pieces[-2::-1], pieces[-1])
     totals = sums.sum(axis=0)
     # A class in which a feature never occurs cannot be its best, so the stored sums are enough.
     cells = sums.tocoo()

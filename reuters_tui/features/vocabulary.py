@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reuters_tui.corpus.corpus import Part, Rows
-from reuters_tui.features.memo import remember, remember_counts
+from reuters_tui.features.memo import remember, remember_counts, remember_totals
 from reuters_tui.features.ngrams import Ngrams, Unit, ngrams_of
 from reuters_tui.features.ragged import Integers, Ragged
 from reuters_tui.features.tally import Tally, tally
@@ -81,7 +81,7 @@ def learn_vocabulary(terms: Terms, size: int, rows: Rows, step: Step | None) -> 
 
     def learn() -> Vocabulary:
         key = ("holders", terms, rows.key)
-        holders = remember(rows.part, key, lambda: _holders(terms, rows, step))
+        holders = remember_totals(rows.part, key, lambda: _holders(terms, rows, step))
         seen = np.flatnonzero(holders)
         kept = seen[np.argsort(-holders[seen], kind="stable")[:size]]
         idf = np.log((1 + len(rows)) / (1 + holders[kept])) + 1

@@ -112,7 +112,7 @@ def test_a_text_gets_the_same_bits_alone_from_saved_files():
 
 
 def cached():
-    memos = (memo.remember, memo.remember_counts)
+    memos = (memo.remember, memo.remember_counts, memo.remember_totals)
     return {(id(part), key) for each in memos for part, kept in each.kept.items() for key in kept}
 
 
@@ -128,14 +128,14 @@ def test_texts_to_predict_on_leave_nothing_behind():
 def test_a_full_cache_stays_bounded_and_changes_no_vector(monkeypatch):
     roomy, tight = generated_part().rows(), generated_part().rows()
     expected = fit_encoding(RICH, roomy).matrix(roomy)
-    for each in (memo.remember, memo.remember_counts):
+    for each in (memo.remember, memo.remember_counts, memo.remember_totals):
         monkeypatch.setattr(each, "max_bytes", 0)
     for size in range(10, 15):
         fit_encoding(RICH, tight.take(np.arange(size))).matrix(tight)
         matrix = fit_encoding(RICH, tight).matrix(tight)
         assert (matrix != expected).nnz == 0
         matrix.indices[:] = 0
-    assert sum(part == id(tight.part) for part, _ in cached()) == 2 * memo.FEWEST_ENTRIES
+    assert sum(part == id(tight.part) for part, _ in cached()) == 3 * memo.FEWEST_ENTRIES
 
 
 @pytest.mark.parametrize(("ngrams", "expected"), [(1, [1, 1, 1.2, 1.6]), (0, [1.2, 1.6])])

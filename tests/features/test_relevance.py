@@ -10,7 +10,7 @@ def test_relevance_is_the_highest_correlation_with_a_class():
     labels = random.choice(np.array([0, 2, 5], np.int32), 60, p=[0.7, 0.2, 0.1])
     values = (random.random((60, 8)) * (random.random((60, 8)) < 0.3)).astype(np.float32)
     expected = np.corrcoef(values.T, [labels == label for label in (0, 2, 5)])[:8, 8:].max(axis=1)
-    blocks = [csr_array(values[:25]), csr_array(values[25:])]
+    blocks = [csr_array(block) for block in np.split(values, [25, 50, 55, 56])]
     assert relevance(blocks, labels) == pytest.approx(expected, rel=1e-4)
 
 
