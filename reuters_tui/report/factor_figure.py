@@ -101,6 +101,7 @@ def factor_picture(
                 count_scale(axes, [levels[plan.value] for plan, _ in done])
             else:
                 name_rows(axes, [short(plan.value) for plan, _ in done])
+                axes.locator_params(axis="x", nbins=5)  # labels such as −0.0175 are wide
         add_legend(figure, 7)
         title = f"{measure[0].upper()}{measure[1:]} by {phase.factor or 'value'}"
         return Picture(title, caption, svg(figure))
