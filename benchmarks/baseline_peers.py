@@ -164,8 +164,7 @@ class Trials:
 
     def __init__(self, training: Labelled, scored: Labelled) -> None:
         self.training, self.scored = training, scored
-        self._vectors: dict[tuple[str, bool], list[Any]] = {}
-        self._weighted = cache(self._weigh)
+        self._vectors, self._weighted = cache(self._vectorize), cache(self._weigh)
         self.scores: dict[Trial, Scores] = {}
 
     def best(self, trials: Sequence[Trial]) -> Trial:
@@ -176,16 +175,15 @@ class Trials:
         return max(trials, key=lambda trial: self.scores[trial].macro_f1)
 
     def _matrices(self, trial: Trial) -> list[Any]:
-        for name in trial.features:
-            if (name, trial.lead) not in self._vectors:
-                texts = [side.texts for side in (self.training, self.scored)]
-                texts = [with_lead(side) if trial.lead else side for side in texts]
-                self._vectors[name, trial.lead] = vectors(SEARCHED[name], *texts)
         sections = [self._weighted(name, trial.lead, trial.relevance) for name in trial.features]
         return [matrix / np.sqrt(len(sections)) for matrix in joined(sections)]
 
+    def _vectorize(self, name: str, lead: bool) -> list[Any]:
+        texts = [side.texts for side in (self.training, self.scored)]
+        return vectors(SEARCHED[name], *(with_lead(side) if lead else side for side in texts))
+
     def _weigh(self, name: str, lead: bool, power: float) -> list[Any]:
-        taught, scored = self._vectors[name, lead]
+        taught, scored = self._vectors(name, lead)
         weighting = Relevance(power).fit(taught, self.training.labels)
         return [weighting.transform(taught), weighting.transform(scored)]
 
